@@ -1,0 +1,1 @@
+"""Label Studio configs and guidelines; installed as `mgcrs_data._annotation`."""

@@ -1,0 +1,69 @@
+"""Seeded splits and draws that depend on the dialogues' text, not on their order in a file."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
+from itertools import islice
+
+import pyarrow as pa
+
+from mgcrs_data.corpus.corpus import Corpus
+from mgcrs_data.corpus.identity import fingerprint, fingerprints
+from mgcrs_data.corpus.model import SPLITS, Dialogue
+from mgcrs_data.errors import DataError, UsageError
+
+_SHARE = r"\s*(\d{1,9}(?:\.\d+)?|\.\d+)\s*%?\s*"
+
+
+def parse_ratio(ratio: str) -> tuple[float, ...]:
+    """`30/10/60` as the shares of train, dev and test."""
+    match = re.fullmatch("[/:,]".join([_SHARE] * len(SPLITS)), ratio)
+    if not match or not any(shares := tuple(map(float, match.groups()))):
+        raise UsageError(f"the ratio {ratio!r} is not the shares of train/dev/test, such as 30/10/60")
+    return shares
+
+
+def split_sizes(total: int, shares: Sequence[float]) -> list[int]:
+    """Whole numbers that add up to `total`, by largest remainder."""
+    exact = [total * share / sum(shares) for share in shares]
+    sizes = [int(size) for size in exact]
+    for index in sorted(range(len(sizes)), key=lambda i: sizes[i] - exact[i])[: total - sum(sizes)]:
+        sizes[index] += 1
+    return sizes
+
+
+def split(corpus: Corpus, ratio: str, seed: int = 0) -> Corpus:
+    """Give every dialogue a new split. Dialogues with the same text stay together."""
+    shares = parse_ratio(ratio)
+    texts = [text for batch in corpus.batches() for text in fingerprints(batch)]
+    copies = Counter(texts)
+    room = dict(zip(SPLITS, split_sizes(len(texts), shares), strict=True))
+    assigned: dict[bytes, str] = {}
+    for text in sorted(copies, key=lambda text: _lot(f"split {seed}", text)):
+        assigned[text] = name = next(name for name in SPLITS if room[name] > 0)
+        room[name] -= copies[text]
+    filled = set(assigned.values())
+    if empty := [name for name, share in zip(SPLITS, shares, strict=True) if share and name not in filled]:
+        raise DataError(
+            f"{len(copies)} distinct dialogues are too few for {ratio}: {empty[0]} would be empty"
+        )
+    return corpus.with_batches(_relabelled(corpus, (assigned[text] for text in texts)))
+
+
+def draw(dialogues: Iterable[Dialogue], shots: int, seed: int = 0) -> list[Dialogue]:
+    """`shots` dialogues. With one seed, a smaller draw is the start of a larger one."""
+    pool = sorted(dialogues, key=lambda d: (_lot(f"draw {seed}", fingerprint(t.text for t in d.turns)), d.id))
+    if not 0 <= shots <= len(pool):
+        raise DataError(f"cannot draw {shots} shots from {len(pool)} training dialogues")
+    return pool[:shots]
+
+
+def _lot(purpose: str, text: bytes) -> bytes:
+    return sha256(purpose.encode() + text).digest()
+
+
+def _relabelled(corpus: Corpus, splits: Iterator[str]) -> Iterator[pa.RecordBatch]:
+    for batch in corpus.batches():
+        column = pa.array(islice(splits, batch.num_rows), pa.string())
+        yield batch.set_column(batch.schema.get_field_index("split"), "split", column)

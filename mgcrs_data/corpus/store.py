@@ -1,0 +1,106 @@
+"""The Parquet file of a corpus: its footer, and writing it as a stream."""
+
+from collections.abc import Iterable
+from itertools import islice
+from types import TracebackType
+from typing import BinaryIO, Self
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mgcrs_data import __version__
+from mgcrs_data.corpus.columns import SCHEMA, flatten, to_batch
+from mgcrs_data.corpus.model import Dialogue, Item, Source
+from mgcrs_data.errors import DataError
+
+FORMAT_VERSION = 1
+FOOTER_KEY = b"mgcrs_data.corpus"
+BATCH_ROWS = 512
+
+
+class _Versioned(msgspec.Struct, frozen=True):
+    format_version: int
+
+
+class Footer(_Versioned, frozen=True):
+    """What a file says of itself, as JSON in the Parquet footer."""
+
+    converter_version: str
+    sources: tuple[Source, ...]
+    catalogue: tuple[Item, ...]
+
+
+def read_footer(file: pq.ParquetFile, name: str) -> Footer | None:
+    """The footer, or None if a program that drops footers, such as pandas, wrote the file."""
+    text = (file.metadata.metadata or {}).get(FOOTER_KEY)
+    if text is None:
+        return None
+    try:
+        version = msgspec.json.decode(text, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise DataError(
+                f"{name} has corpus format {version}, and this release reads up to {FORMAT_VERSION}; "
+                "upgrade mgcrs-data"
+            )
+        return msgspec.json.decode(text, type=Footer)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DataError(f"{name} has a damaged footer: {error}") from error
+
+
+def items_in(batch: pa.RecordBatch) -> set[Item]:
+    """The items that the dialogues of a batch recommend."""
+    items = flatten(batch["turns"], "items")
+    return set(map(Item, items.field("id").to_pylist(), items.field("name").to_pylist()))
+
+
+def complete_catalogue(own: Iterable[Item], recommended: Iterable[Item]) -> tuple[Item, ...]:
+    """The source's catalogue, then what it lacks, sorted so that the order says nothing of the dialogues."""
+    catalogue: dict[str, Item] = {}
+    for item in (*own, *sorted(recommended)):
+        catalogue.setdefault(item.id, item)
+    return tuple(catalogue.values())
+
+
+class CorpusWriter:
+    """Streams dialogues into `sink`. The footer takes `sources` and `catalogue` as they are at the end."""
+
+    def __init__(
+        self, sink: BinaryIO, sources: Iterable[Source] = (), catalogue: Iterable[Item] = ()
+    ) -> None:
+        self.sources = list(sources)
+        self.catalogue = list(catalogue)
+        self.count = 0
+        self._recommended: set[Item] = set()
+        # Without a stored Arrow schema, pyarrow hands the footer on to the tables that it reads.
+        self._file = pq.ParquetWriter(
+            sink,
+            SCHEMA,
+            compression="zstd",
+            store_schema=False,
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+
+    def write(self, dialogues: Iterable[Dialogue]) -> None:
+        remaining = iter(dialogues)
+        while chunk := list(islice(remaining, BATCH_ROWS)):
+            self.write_batch(to_batch(chunk))
+
+    def write_batch(self, batch: pa.RecordBatch) -> None:
+        if batch.num_rows:
+            self._file.write_batch(batch)
+            self._recommended |= items_in(batch)
+            self.count += batch.num_rows
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with self._file:
+            if error is None:
+                catalogue = complete_catalogue(self.catalogue, self._recommended)
+                footer = Footer(FORMAT_VERSION, __version__, tuple(dict.fromkeys(self.sources)), catalogue)
+                self._file.add_key_value_metadata({FOOTER_KEY: msgspec.json.encode(footer)})

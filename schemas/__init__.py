@@ -1,0 +1,1 @@
+"""The published JSON Schemas; installed as `mgcrs_data._schemas`."""
