@@ -1,0 +1,50 @@
+"""DuRecDial's goals, read from `labels.toml`."""
+
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from mgcrs_data.corpus.model import DialogueType
+from mgcrs_data.errors import DataError
+
+LABELS = tomllib.loads(Path(__file__).with_name("labels.toml").read_text(encoding="utf-8"))
+GREETING, GOODBYE = "寒暄", "再见"
+WEATHER = {"zh": "天气", "en": "Weather"}
+
+
+class Goal(NamedTuple):
+    """`name` is in the corpus's language; `key` is the Chinese name, under which the tables list the goal."""
+
+    name: str
+    key: str
+    type: DialogueType
+    language: str
+
+
+def _spelling(name: str) -> str:
+    return "".join(name.split()).casefold().replace("’", "'").replace("用户", "user")
+
+
+_GOALS = {
+    _spelling(name): Goal(name, names[0], type_, language)
+    for type_, goals in LABELS["goals"].items()
+    for names in goals
+    for name, language in zip(names, ("zh", "en"), strict=True)
+}
+
+
+@lru_cache(maxsize=4096)
+def find_goal(name: str) -> Goal | None:
+    return _GOALS.get(_spelling(name))
+
+
+def known_goal(name: str) -> Goal:
+    if goal := find_goal(name):
+        return goal
+    raise DataError(f"{name.strip()[:40]!r} is not a goal of DuRecDial")
+
+
+def goal_type(name: str) -> DialogueType | None:
+    """The dialogue type of one of DuRecDial's goals, in either language."""
+    return goal.type if (goal := find_goal(name)) else None

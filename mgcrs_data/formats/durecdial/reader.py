@@ -1,0 +1,182 @@
+"""One record of DuRecDial 1.0 or 2.0 as a dialogue."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from mgcrs_data.corpus.identity import bare, content_id
+from mgcrs_data.corpus.model import Act, Dialogue, Item, ProfileEntry, Provenance, Triple, Turn
+from mgcrs_data.errors import DataError
+from mgcrs_data.formats.durecdial.grounding import Grounder, attribute
+from mgcrs_data.formats.durecdial.labels import GREETING, LABELS, Goal, find_goal, known_goal
+from mgcrs_data.formats.durecdial.plan import follow, parse_step, split_plan
+from mgcrs_data.formats.durecdial.text import name, strip_markers, written
+
+# A plain mapping, so that fields we do not know reach `extra`.
+DuRecDialRecord = dict[str, Any]
+_RawTriple = tuple[str, str, str]
+_ALIASES = {"kg": "knowledge", "goals": "goal"}
+
+
+class _Common(msgspec.Struct, kw_only=True):
+    conversation: list[str]
+    goal: str = ""
+    situation: str | None = None
+    user_profile: dict[str, str | list[str] | None] = {}
+
+
+class _Release1(_Common, kw_only=True):
+    goal: str
+    knowledge: list[_RawTriple] = []
+
+
+class _Release2(_Common, kw_only=True):
+    goal_type_list: list[str]
+    goal_topic_list: list[str]
+    knowledge: list[list[str | _RawTriple]]
+
+
+class _Label(NamedTuple):
+    text: str
+    goal: Goal
+    topic: str | None
+    attributes: tuple[str, ...]
+    triples: tuple[Triple, ...]
+
+
+def to_dialogue(record: DuRecDialRecord) -> Dialogue:
+    """Convert a record, or raise DataError with what is wrong with it."""
+    fields = {key if _ALIASES.get(key) in record else _ALIASES.get(key, key): v for key, v in record.items()}
+    labelled = "goal_type_list" in fields or "goal_topic_list" in fields
+    try:
+        source = msgspec.convert(fields, _Release2) if labelled else msgspec.convert(fields, _Release1)
+    except msgspec.ValidationError as error:
+        raise DataError(f"not a DuRecDial record: {error}") from error
+    if not source.conversation:
+        raise DataError("the conversation is empty")
+
+    background: tuple[Triple, ...] = ()
+    if isinstance(source, _Release2):
+        labels = list(_given_labels(source))
+    else:
+        background = tuple(_triple(raw, "zh") for raw in source.knowledge)
+        labels = list(_derived_labels(source, background))
+    language = labels[0].goal.language
+    profile = _profile(source.user_profile, language)
+    turns = tuple(_turns(labels, source.conversation, profile, "source" if labelled else "derived"))
+    extra = {
+        key: value for key, value in fields.items() if key == "goal" or key not in source.__struct_fields__
+    }
+    return Dialogue(
+        id=content_id("durecdial", source),
+        corpus="durecdial",
+        language=language,
+        situation=written(source.situation or "", language) or None,
+        profile=tuple(profile),
+        knowledge=background,
+        turns=turns,
+        extra=msgspec.json.encode(extra, order="sorted").decode(),
+    )
+
+
+@lru_cache(maxsize=32768)
+def _triple(raw: _RawTriple, language: str) -> Triple:
+    subject, relation, value = raw
+    if language == "zh" and " " in relation.strip():
+        # Either a phrase split into words (喜欢 的 新闻), or the end of a subject cut at its first space.
+        spilled, _, last = relation.strip().rpartition(" ")
+        subject, relation = (subject, relation) if spilled.endswith(" 的") else (f"{subject} {spilled}", last)
+    return Triple(name(subject), written(relation, language), written(value, language))
+
+
+def _given_labels(source: _Release2) -> Iterator[_Label]:
+    columns = source.conversation, source.goal_type_list, source.goal_topic_list, source.knowledge
+    if len(set(map(len, columns))) > 1:
+        counts = "{} utterances, {} goals, {} topics and {} lists of triples".format(*map(len, columns))
+        raise DataError(f"there are {counts}; each turn needs one of each")
+    steps = len(split_plan(source.goal)) if source.goal else 9
+    for utterance, goal_name, topic, knowledge in zip(*columns, strict=True):
+        goal = known_goal(goal_name)
+        entity = None if find_goal(topic) == goal else written(topic, goal.language) or None
+        triples = tuple(_spelled_as(entity, _triple(raw, goal.language)) for raw in _raw_triples(knowledge))
+        yield _Label(
+            written(strip_markers(utterance, steps)[1], goal.language),
+            goal,
+            entity,
+            tuple(dict.fromkeys(attribute(triple, goal.language) for triple in triples)),
+            triples,
+        )
+
+
+def _spelled_as(topic: str | None, triple: Triple) -> Triple:
+    """Release 2.0 keeps the real space of `中国魂 (Live)` in topics and subjects, and loses it in objects."""
+    if topic and " " in topic and topic.replace(" ", "") == triple.object.replace(" ", ""):
+        return Triple(triple.subject, triple.relation, topic)
+    return triple
+
+
+def _raw_triples(knowledge: list[str | _RawTriple]) -> list[_RawTriple]:
+    """The Chinese files list a turn's triples; the English ones give a single flat triple."""
+    match knowledge:
+        case [str(subject), str(relation), str(value)]:
+            return [(subject, relation, value)]
+    triples = [raw for raw in knowledge if not isinstance(raw, str)]
+    if len(triples) < len(knowledge):
+        raise DataError(f"{str(knowledge)[:80]} is neither a triple nor a list of triples")
+    return triples
+
+
+def _derived_labels(source: _Release1, background: Sequence[Triple]) -> Iterator[_Label]:
+    steps = [parse_step(step) for step in split_plan(source.goal)]
+    if steps[0].goal.language != "zh":
+        raise DataError("an English record needs goal_type_list and goal_topic_list")
+    markers, rests = zip(*(strip_markers(raw, len(steps)) for raw in source.conversation), strict=True)
+    texts = [written(rest, "zh") for rest in rests]
+    grounder = Grounder(background)
+    by_bot = None
+    for text, (goal, topic) in zip(texts, follow(steps, markers, texts), strict=True):
+        by_bot = goal.key == GREETING if by_bot is None else not by_bot
+        triples = tuple(grounder.triples(goal, topic, text, by_bot))
+        attributes = (*(attribute(triple, "zh") for triple in triples), *grounder.asks_for(goal))
+        yield _Label(text, goal, topic, tuple(dict.fromkeys(attributes)), triples)
+
+
+def _profile(raw: dict[str, str | list[str] | None], language: str) -> list[ProfileEntry]:
+    # The files list the keys in any order, so sorting loses nothing and makes equal profiles equal.
+    return [
+        ProfileEntry(written(key, language), name(value))
+        for key, values in sorted(raw.items())
+        for value in ([values] if isinstance(values, str) else values or ())
+        if value.strip()
+    ]
+
+
+def _turns(
+    labels: Sequence[_Label], utterances: Sequence[str], profile: list[ProfileEntry], provenance: Provenance
+) -> Iterator[Turn]:
+    """The turns. What the user is asked for is taken out of `profile` and given to the answering turn."""
+    by_bot = labels[0].goal.key == GREETING
+    offered: set[str] = set()
+    for (text, goal, topic, attributes, triples), raw in zip(labels, utterances, strict=True):
+        items: tuple[Item, ...] = ()
+        if by_bot and goal.type == "recommendation" and topic and topic not in offered:
+            offered.add(topic)
+            items = (Item(topic, topic),)
+        updates = () if by_bot else _answered(goal, text, profile)
+        for entry in updates:
+            profile.remove(entry)
+        act = Act(goal.type, topic, attributes, goal.name, provenance)
+        yield Turn(
+            "bot" if by_bot else "user", text, None if raw == text else raw, (act,), items, triples, updates
+        )
+        by_bot = not by_bot
+
+
+def _answered(goal: Goal, text: str, profile: Sequence[ProfileEntry]) -> tuple[ProfileEntry, ...]:
+    if keys := LABELS["asked"].get(goal.key):
+        return tuple(entry for entry in profile if entry.key in keys)
+    if goal.key in LABELS["tastes"]["goals"]:
+        return tuple(e for e in profile if e.key in LABELS["tastes"]["keys"] and bare(e.value) in bare(text))
+    return ()

@@ -1,0 +1,42 @@
+"""DuRecDial's text as a person would write it: no spaces between words, no goal markers."""
+
+import re
+
+_SPACES = re.compile(r"\s+")
+_MAY_KEEP_A_SPACE = re.compile(r"[^\S ]|  |[A-Za-z0-9] [A-Za-z]|[A-Za-z] \d")
+_SPLIT_DATE = re.compile(r"(\d\d) (\d\d) - (\d\d?) - (\d\d?)")
+# `[4]`, and the malformed `[ 4` and `4 ]`. A bracket that closes later opens a title: `[ 3 个 傻瓜 ]`.
+_MARKER = re.compile(r"\s*(?:\[\s*(\d\d?)\s*\]|\[\s*(\d)(?=\s)(?![^\[\]]*\])|(\d)\s*\])")
+_INNER_MARKER = re.compile(r"\[(\d\d?)\]")
+
+
+def written(text: str, language: str) -> str:
+    """Undo the source's spacing."""
+    if language == "en":
+        return " ".join(_SPLIT_DATE.sub(r"\1\2-\3-\4", text).split())
+    if not _MAY_KEEP_A_SPACE.search(text):
+        return text.replace(" ", "")
+    return _SPACES.sub(_real_space, text.strip())
+
+
+def _real_space(gap: re.Match[str]) -> str:
+    around = gap.string[gap.start() - 1] + gap.string[gap.end()]
+    between_latin_words = around.isascii() and around.isalnum() and not around.isdigit()
+    return " " if len(gap[0]) > 2 or between_latin_words else ""
+
+
+def name(text: str) -> str:
+    """An entity or a profile value. The source does not split these into words, so their spaces are real."""
+    return " ".join(text.split()).replace(" 的新闻", "的新闻")
+
+
+def strip_markers(utterance: str, goals: int) -> tuple[int | None, str]:
+    """The number of the goal that the utterance starts, if any, and the utterance without markers."""
+    number = None
+    if "[" not in utterance and "]" not in utterance:
+        return number, utterance
+    start = 0
+    while (marker := _MARKER.match(utterance, start)) and 0 < int(marker[marker.lastindex or 0]) <= goals:
+        number, start = int(marker[marker.lastindex or 0]), marker.end()
+    # Where several utterances were pasted into one, a marker stands inside it.
+    return number, _INNER_MARKER.sub(lambda m: "" if 0 < int(m[1]) <= goals else m[0], utterance[start:])

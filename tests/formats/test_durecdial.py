@@ -1,0 +1,166 @@
+import json
+import re
+from contextlib import suppress
+from statistics import mean
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, validate
+from mgcrs_data.corpus.identity import fingerprint
+from mgcrs_data.errors import DataError
+from mgcrs_data.formats.durecdial import to_dialogue
+from mgcrs_data.formats.durecdial.text import strip_markers, written
+
+FILES = {"1.0": "durecdial1/dev.txt", "zh": "durecdial2/zh_dev.txt", "en": "durecdial2/en_dev.txt"}
+PLAN = "[1] 问答 ( 问 『 巩俐 』 ) --> [2] 电影 推荐 ( 推荐 『 活着 』 ， 再 推荐 『 归来 』 ) --> [3] 再见"
+
+
+@pytest.fixture(scope="module")
+def records(shared):
+    return {
+        key: list(map(json.loads, (shared / path).read_bytes().splitlines())) for key, path in FILES.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def converted(records):
+    return {key: list(map(to_dialogue, rows)) for key, rows in records.items()}
+
+
+@pytest.mark.parametrize(
+    ("key", "language", "counts"),
+    [
+        ("1.0", "zh", (710, 10865, 5454, 258)),
+        ("zh", "zh", (610, 9517, 4779, 201)),
+        ("en", "en", (610, 9517, 4779, 201)),
+    ],
+)
+def test_every_dialogue_and_turn_arrives_valid(converted, key, language, counts):
+    dialogues = converted[key]
+    turns = [turn for d in dialogues for turn in d.turns]
+    opened = sum(d.turns[0].speaker == "bot" for d in dialogues)
+    assert (len(dialogues), len(turns), sum(turn.speaker == "bot" for turn in turns), opened) == counts
+    assert {d.language for d in dialogues} == {language}
+    assert validate(Corpus.from_dialogues(dialogues)).errors == []
+    assert not [turn.text for turn in turns if re.search(r"\[\d\]|\xa0|20 18", turn.text)]
+
+
+def agreement(derived, given_labels):
+    by_text = {fingerprint(t.text for t in d.turns): d for d in derived}
+    pairs = [
+        (ours.acts[0], theirs.acts[0])
+        for d in given_labels
+        for ours, theirs in zip(by_text[fingerprint(t.text for t in d.turns)].turns, d.turns, strict=True)
+    ]
+    sets = [(set(a.attributes), set(b.attributes)) for a, b in pairs]
+    return {
+        "goal": mean(a.goal == b.goal for a, b in pairs),
+        "topic": mean(a.topic == b.topic for a, b in pairs),
+        "attributes": mean(2 * len(a & b) / (len(a) + len(b)) for a, b in sets if a or b),
+    }
+
+
+def test_derived_labels_agree_with_those_of_release_2(converted):
+    # The rules were written on the first half.
+    scores = agreement(converted["1.0"], converted["zh"][305:])
+    print(scores)
+    assert scores["goal"] >= 0.99
+    assert scores["topic"] >= 0.93
+    assert scores["attributes"] >= 0.72
+
+
+def test_a_derived_label_uses_nothing_of_a_later_turn(records, converted):
+    for record, whole in list(zip(records["1.0"], converted["1.0"], strict=True))[::10]:
+        for end in range(1, len(whole.turns)):
+            assert (
+                to_dialogue(record | {"conversation": record["conversation"][:end]}).turns
+                == whole.turns[:end]
+            )
+
+
+def test_a_turn_of_release_2_has_its_act_item_and_triples(converted):
+    first = converted["zh"][0]
+    assert first.situation == "聊天时间:2018-10-4 上午7:00 星期四"
+    assert first.knowledge == ()
+    assert first.turns[1].acts == (Act("task", None, ("天气",), "问天气"),)
+    assert [turn.items for turn in first.turns if turn.items] == [(Item(n, n),) for n in ("烤鱼", "万州烤鱼")]
+    assert first.turns[11].acts == (Act("recommendation", "万州烤鱼", ("评分",), "兴趣点推荐"),)
+    assert first.turns[11].knowledge == (Triple("万州烤鱼", "评分", "3.9"),)
+    assert converted["en"][0].turns[1].acts == (Act("task", None, ("Weather",), "Ask about weather"),)
+
+
+@pytest.mark.parametrize(("key", "entry"), [("zh", ("姓名", "任晓倩")), ("en", ("Name", "Xiaoqian Ren"))])
+def test_what_the_bot_asks_for_is_unknown_until_the_answer(converted, key, entry):
+    dialogue = converted[key][1]
+    assert ProfileEntry(*entry) not in dialogue.profile_at(5)
+    assert dialogue.turns[5].profile_updates == (ProfileEntry(*entry),)
+
+
+def test_triples_cut_at_a_space_are_mended(converted):
+    triples = {triple for d in converted["1.0"] for triple in d.knowledge}
+    assert not [triple for triple in triples if " " in triple.relation]
+    assert {"Like That", "十二生肖 (Live)"} <= {triple.subject for triple in triples}
+    assert "喜欢的新闻" in {triple.relation for triple in triples}
+
+
+@pytest.mark.parametrize(
+    ("line", "turn", "goal"),
+    [(11, 14, "再见"), (63, 10, "问User爱好"), (269, 12, "再见"), (352, 7, "新闻推荐")],
+)
+def test_a_repeated_marker_is_read_in_context(converted, line, turn, goal):
+    assert converted["1.0"][line - 1].turns[turn].acts[0].goal == goal
+
+
+@pytest.mark.parametrize(
+    ("raw", "number", "text"),
+    [
+        ("[2] 好 的", 2, "好的"),
+        ("[1] [1] 好", 1, "好"),
+        ("[ 4 好", 4, "好"),
+        ("4 ] 好", 4, "好"),
+        ("[ 3 个 傻瓜 ] 好看", None, "[3个傻瓜]好看"),
+        ("[ 2046 ] 好看", None, "[2046]好看"),
+        ("20 18 年 的 Like That", None, "2018年的Like That"),
+        ("爱情   喜剧\xa0片", None, "爱情 喜剧片"),
+    ],
+)
+def test_markers_and_word_spaces_go(raw, number, text):
+    found, rest = strip_markers(raw, 5)
+    assert (found, written(rest, "zh")) == (number, text)
+
+
+def test_a_goal_takes_up_its_items_in_turn_under_either_key_spelling():
+    said = ["[1] 巩俐 多高", "很 高", "好", "[2] 看 活着 吧", "看过", "那 看 归来", "[3] 再见"]
+    dialogue = to_dialogue({"goals": PLAN, "kg": [["巩俐", "身高", "168cm"]], "conversation": said, "by": 7})
+    assert [turn.acts[0].topic for turn in dialogue.turns] == ["巩俐"] * 3 + ["活着", "活着", "归来", None]
+    assert [item.name for turn in dialogue.turns for item in turn.items] == ["活着", "归来"]
+    assert dialogue.turns[0].acts[0] == Act("qa", "巩俐", ("身高",), "问答", "derived")
+    assert json.loads(dialogue.extra) == {"goal": PLAN, "by": 7}
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"goal": PLAN}, "conversation"),
+        ({"goal": PLAN, "conversation": []}, "empty"),
+        ({"goal": "[1] 订 机票", "conversation": ["好"]}, "订 机票"),
+        ({"conversation": ["好"], "goal_type_list": [], "goal_topic_list": [], "knowledge": []}, "0 goals"),
+    ],
+)
+def test_a_broken_record_names_its_cause(record, cause):
+    with pytest.raises(DataError, match=cause):
+        to_dialogue(record)
+
+
+PIECES = st.sampled_from(
+    ["[1]", "[2]", "[ 3", "0 ]", "-->", "『", "』", "(", "电影 推荐", "再见", " ", "\xa0", "a", "²"]
+)
+SOUP = st.lists(PIECES, max_size=9).map("".join)
+
+
+@given(SOUP | st.just(PLAN), st.lists(SOUP, min_size=1, max_size=5), st.lists(st.tuples(SOUP, SOUP, SOUP)))
+def test_any_plan_and_markers_give_a_dialogue_or_a_clear_error(plan, said, triples):
+    with suppress(DataError):
+        assert len(to_dialogue({"goal": plan, "conversation": said, "knowledge": triples}).turns) == len(said)
