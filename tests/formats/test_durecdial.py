@@ -65,7 +65,6 @@ def agreement(derived, given_labels):
 def test_derived_labels_agree_with_those_of_release_2(converted):
     # The rules were written on the first half.
     scores = agreement(converted["1.0"], converted["zh"][305:])
-    print(scores)
     assert scores["goal"] >= 0.99
     assert scores["topic"] >= 0.93
     assert scores["attributes"] >= 0.72
@@ -127,7 +126,7 @@ def test_a_repeated_marker_is_read_in_context(converted, line, turn, goal):
     ],
 )
 def test_markers_and_word_spaces_go(raw, number, text):
-    found, rest = strip_markers(raw, 5)
+    found, rest = strip_markers(raw)
     assert (found, written(rest, "zh")) == (number, text)
 
 

@@ -60,7 +60,8 @@ def follow(
     current = offer = 0
     for turn, (marker, text) in enumerate(zip(markers, texts, strict=True)):
         if marker is not None:
-            following = _marked_step(steps, current, marker - 1, text) if turn else marker - 1
+            marked = min(marker, len(steps)) - 1
+            following = _marked_step(steps, current, marked, text) if turn else marked
             current, offer = following, offer if following == current else 0
         goal, topics = steps[current]
         if marker is None and offer + 1 < len(topics) and _brings_up(topics[offer + 1], topics[offer], text):

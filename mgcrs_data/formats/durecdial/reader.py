@@ -93,16 +93,16 @@ def _triple(raw: _RawTriple, language: str) -> Triple:
 
 def _given_labels(source: _Release2) -> Iterator[_Label]:
     columns = source.conversation, source.goal_type_list, source.goal_topic_list, source.knowledge
-    if len(set(map(len, columns))) > 1:
-        counts = "{} utterances, {} goals, {} topics and {} lists of triples".format(*map(len, columns))
+    lengths = [len(column) for column in columns]
+    if len(set(lengths)) > 1:
+        counts = "{} utterances, {} goals, {} topics and {} lists of triples".format(*lengths)
         raise DataError(f"there are {counts}; each turn needs one of each")
-    steps = len(split_plan(source.goal)) if source.goal else 9
     for utterance, goal_name, topic, knowledge in zip(*columns, strict=True):
         goal = known_goal(goal_name)
         entity = None if find_goal(topic) == goal else written(topic, goal.language) or None
         triples = tuple(_spelled_as(entity, _triple(raw, goal.language)) for raw in _raw_triples(knowledge))
         yield _Label(
-            written(strip_markers(utterance, steps)[1], goal.language),
+            written(strip_markers(utterance)[1], goal.language),
             goal,
             entity,
             tuple(dict.fromkeys(attribute(triple, goal.language) for triple in triples)),
@@ -132,7 +132,7 @@ def _derived_labels(source: _Release1, background: Sequence[Triple]) -> Iterator
     steps = [parse_step(step) for step in split_plan(source.goal)]
     if steps[0].goal.language != "zh":
         raise DataError("an English record needs goal_type_list and goal_topic_list")
-    markers, rests = zip(*(strip_markers(raw, len(steps)) for raw in source.conversation), strict=True)
+    markers, rests = zip(*(strip_markers(raw) for raw in source.conversation), strict=True)
     texts = [written(rest, "zh") for rest in rests]
     grounder = Grounder(background)
     by_bot = None

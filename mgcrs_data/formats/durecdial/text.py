@@ -6,8 +6,8 @@ _SPACES = re.compile(r"\s+")
 _MAY_KEEP_A_SPACE = re.compile(r"[^\S ]|  |[A-Za-z0-9] [A-Za-z]|[A-Za-z] \d")
 _SPLIT_DATE = re.compile(r"(\d\d) (\d\d) - (\d\d?) - (\d\d?)")
 # `[4]`, and the malformed `[ 4` and `4 ]`. A bracket that closes later opens a title: `[ 3 个 傻瓜 ]`.
-_MARKER = re.compile(r"\s*(?:\[\s*(\d\d?)\s*\]|\[\s*(\d)(?=\s)(?![^\[\]]*\])|(\d)\s*\])")
-_INNER_MARKER = re.compile(r"\[(\d\d?)\]")
+_MARKER = re.compile(r"\s*(?:\[(1\d)\]|\[\s*([1-9])(?:\s*\]|(?=\s)(?![^\[\]]*\]))|([1-9])\s*\])")
+_INNER_MARKER = re.compile(r"(?<=\s)\[[1-9]\]")
 
 
 def written(text: str, language: str) -> str:
@@ -30,13 +30,12 @@ def name(text: str) -> str:
     return " ".join(text.split()).replace(" 的新闻", "的新闻")
 
 
-def strip_markers(utterance: str, goals: int) -> tuple[int | None, str]:
+def strip_markers(utterance: str) -> tuple[int | None, str]:
     """The number of the goal that the utterance starts, if any, and the utterance without markers."""
-    number = None
+    number, start = None, 0
     if "[" not in utterance and "]" not in utterance:
         return number, utterance
-    start = 0
-    while (marker := _MARKER.match(utterance, start)) and 0 < int(marker[marker.lastindex or 0]) <= goals:
+    while marker := _MARKER.match(utterance, start):
         number, start = int(marker[marker.lastindex or 0]), marker.end()
     # Where several utterances were pasted into one, a marker stands inside it.
-    return number, _INNER_MARKER.sub(lambda m: "" if 0 < int(m[1]) <= goals else m[0], utterance[start:])
+    return number, _INNER_MARKER.sub("", utterance[start:])
