@@ -20,7 +20,7 @@ Member = tuple[str, IO[bytes]]
 
 
 def is_archive(name: str, head: bytes) -> bool:
-    """Going by content, since downloads lose their extensions. An Office document is a zip, but no archive."""
+    """By content, since downloads lose their extensions. An Office document is a zip, but no archive."""
     if head.startswith(b"PK\x03\x04"):
         return PurePosixPath(name).suffix.lower() not in {".xlsx", ".xlsm", ".ods", ".et", ".docx", ".pptx"}
     return head.startswith((b"\x1f\x8b", b"PK\x05\x06")) or _is_tar(head)

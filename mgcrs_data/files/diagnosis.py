@@ -5,7 +5,7 @@ import re
 from mgcrs_data.errors import DataError
 
 _IMPOSTORS = {
-    rb"version https://(git-lfs|hawser)": "is a Git LFS pointer, not the data; run `git lfs pull` in its clone",
+    rb"version https://(git-lfs|hawser)": "is a Git LFS pointer, not the data; run `git lfs pull`",
     rb"(\.\./)*(\.git)?/annex/objects/": "is a git-annex pointer, not the data; run `git annex get`",
     rb"(?is)(<!--.*?-->\s*|<\?xml.*?>\s*)?<(!doctype html|html|head|body|meta|script|title)\b": (
         "is a web page (HTML), not the data; a download page was saved in its place, so fetch the raw file"
