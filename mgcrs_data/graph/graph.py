@@ -1,0 +1,123 @@
+"""A knowledge graph in memory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from hashlib import sha256
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from mgcrs_data.corpus import Triple
+from mgcrs_data.graph import store
+from mgcrs_data.graph.codes import Coded, Ints, bounds, combined, firsts
+from mgcrs_data.graph.names import Matcher, split_name
+from mgcrs_data.graph.ontology import Ontology
+from mgcrs_data.graph.store import SCHEMA, TRIPLE, GraphRow
+from mgcrs_data.output import StrPath
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+BATCH_ROWS = 1 << 16
+
+
+class Graph:
+    """Triples in an Arrow table with the fields of `GraphRow`. Indexes are made when first needed."""
+
+    def __init__(self, table: pa.Table, ontology: Ontology | None = None, name: str = "the graph") -> None:
+        self.table = table
+        self.ontology = Ontology.load() if ontology is None else ontology
+        self.name = name
+        self._coded: dict[str, Coded] = {}
+        self._facts: dict[str, tuple[Triple, ...]] = {}
+
+    @classmethod
+    def load(cls, path: StrPath) -> Graph:
+        return cls(*store.read(path), name=os.fspath(path))
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[GraphRow], ontology: Ontology | None = None) -> Graph:
+        """A graph of exactly these rows; `build` is what cleans and merges."""
+        return cls(pa.Table.from_pylist([msgspec.structs.asdict(row) for row in rows], SCHEMA), ontology)
+
+    def save(self, path: StrPath) -> None:
+        """Write the graph and its ontology, whole or not at all."""
+        store.write(self.table, self.ontology, path)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __iter__(self) -> Iterator[GraphRow]:
+        for batch in self.table.to_batches(BATCH_ROWS):
+            *triple, sources = batch.to_pydict().values()
+            yield from map(GraphRow, *triple, map(tuple, sources))
+
+    def __repr__(self) -> str:
+        return f"<Graph {self.name}: {len(self)} triples>"
+
+    def coded(self, column: str) -> Coded:
+        """One text column as integers."""
+        if column not in self._coded:
+            self._coded[column] = Coded.of(self.table[column])
+        return self._coded[column]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the triples, whatever their order and sources."""
+        columns = [self.coded(name).sorted() for name in TRIPLE]
+        order = np.argsort(combined(*columns))
+        digest = sha256()
+        for column in columns:
+            digest.update(msgspec.json.encode(column.words.to_pylist()))
+            digest.update(column.codes[order].astype("<i4").tobytes())
+        return digest.hexdigest()
+
+    def facts(self, name: str) -> tuple[Triple, ...]:
+        """The triples whose subject is `name`, in any domain, with or without a qualifier."""
+        if name not in self._facts:
+            rows = self.rows_of(name)
+            columns = [self.coded(column).take(rows).tolist() if len(rows) else [] for column in TRIPLE[1:]]
+            self._facts[name] = tuple(dict.fromkeys(map(Triple, *columns)))
+        return self._facts[name]
+
+    def rows_of(self, name: str) -> Ints:
+        """Where the facts of `name` are in the table."""
+        order, starts, subjects = self._index
+        spans = [order[starts[subject] : starts[subject + 1]] for subject in subjects.get(name, ())]
+        if spans:
+            return np.concatenate(spans)
+        # A catalogue writes 英雄(2002), or 英雄(0) for no year, even where the graph has only one 英雄.
+        title, year = split_name(name)
+        if year.isdigit() and (year == "0" or any(f.object[:4] == year for f in self.facts(title))):
+            rows = self.rows_of(title)
+            return rows[np.array([s == title for s in self.coded("subject").take(rows).tolist()], bool)]
+        return order[:0]
+
+    def mentions(self, text: str) -> list[str]:
+        """The entities that a text names, in order. `facts` takes each of these names."""
+        return self._matcher.find(text)
+
+    def to_networkx(self) -> nx.MultiDiGraph[str]:
+        """Entities and values as nodes, with `name` and `domain`; an edge per triple, keyed by relation."""
+        from mgcrs_data.graph.network import to_networkx
+
+        return to_networkx(self)
+
+    @cached_property
+    def _index(self) -> tuple[Ints, Ints, dict[str, list[int]]]:
+        codes, names = self.coded("subject")
+        subjects: dict[str, list[int]] = {}
+        for code, name in enumerate(names.to_pylist()):
+            for spelling in {name, split_name(name)[0]}:
+                subjects.setdefault(spelling, []).append(code)
+        order = np.argsort(codes, kind="stable")
+        return order, bounds(firsts(codes[order])), subjects
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.coded("subject").words.to_pylist())

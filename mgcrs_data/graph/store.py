@@ -1,0 +1,88 @@
+"""The Parquet file of a graph."""
+
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mgcrs_data.corpus.columns import arrow_schema
+from mgcrs_data.corpus.model import Record
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.graph.ontology import Ontology
+from mgcrs_data.output import StrPath, whole_file
+
+FORMAT_VERSION = 1
+FOOTER_KEY = b"mgcrs_data.graph"
+
+
+class GraphRow(Record, frozen=True):
+    """One distinct triple of a graph, and every file or dialogue that gave it."""
+
+    domain: str
+    subject: str
+    relation: str
+    object: str
+    sources: tuple[str, ...]
+
+
+SCHEMA = arrow_schema(GraphRow)
+TRIPLE = ["domain", "subject", "relation", "object"]
+
+
+class _Footer(msgspec.Struct):
+    format_version: int
+    # Decoded after the version is known: a later format may give it other fields.
+    ontology: msgspec.Raw = msgspec.Raw(b"{}")
+
+
+def write(table: pa.Table, ontology: Ontology, path: StrPath) -> None:
+    footer = _Footer(FORMAT_VERSION, msgspec.Raw(msgspec.json.encode(ontology)))
+    with (
+        whole_file(path) as sink,
+        pq.ParquetWriter(
+            sink,
+            SCHEMA,
+            compression="zstd",
+            store_schema=False,
+            write_statistics=False,
+            write_page_checksum=True,
+        ) as file,
+    ):
+        file.write_table(table, row_group_size=1 << 17)
+        file.add_key_value_metadata({FOOTER_KEY: msgspec.json.encode(footer)})
+
+
+def read(path: StrPath) -> tuple[pa.Table, Ontology]:
+    """The rows, and the ontology that they were built with: KG-FS's if another program wrote the file."""
+    if not Path(path).is_file():
+        raise UsageError(f"{path}: no such file")
+    advice = "`mgcrs kg build` makes a graph from tables and corpora"
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            ontology = _ontology((file.metadata.metadata or {}).get(FOOTER_KEY), path)
+            if missing := [name for name in SCHEMA.names if name not in file.schema_arrow.names]:
+                raise DataError(f"{path} is not a graph: it lacks the columns {', '.join(missing)}; {advice}")
+            table = file.read(SCHEMA.names).cast(SCHEMA)
+        table.validate(full=True)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{path} is damaged or not a graph ({error}); {advice}") from error
+    for name in SCHEMA.names:
+        if table[name].null_count:
+            raise DataError(f"{path}: {table[name].null_count:,} rows have no {name}; {advice}")
+    return table, ontology
+
+
+def _ontology(text: bytes | None, path: StrPath) -> Ontology:
+    if text is None:
+        return Ontology.load()
+    try:
+        footer = msgspec.json.decode(text, type=_Footer)
+        if footer.format_version > FORMAT_VERSION:
+            raise DataError(
+                f"{path} has graph format {footer.format_version}, and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade mgcrs-data"
+            )
+        return msgspec.json.decode(footer.ontology, type=Ontology)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DataError(f"{path} has a damaged footer: {error}") from error
