@@ -20,6 +20,10 @@ class UsageError(MgcrsError):
     exit_status = 2
 
 
+class WeightsUnavailableError(MgcrsError):
+    """Pretrained weights can be neither found nor downloaded."""
+
+
 class MissingExtraError(UsageError):
     """The request needs packages that the core install leaves out."""
 

@@ -1,0 +1,42 @@
+"""`retrieval`: the consensus of the nearest training replies, with their entities and facts replaced."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from mgcrs_data.models.base import Model, Settings, Training
+from mgcrs_data.models.memory import Memory
+from mgcrs_data.models.state import read_state, write_state
+from mgcrs_data.tasks import Example, Output
+
+
+class RetrievalSettings(Settings, frozen=True):
+    neighbours: Annotated[int, Meta(ge=1, le=1000)] = 10
+
+
+class Retrieval(Model):
+    """Plans as `linear` does, and words the act with training replies."""
+
+    tasks = ("nlu", "dap", "nlg", "goal", "topic", "response")
+    settings_type = RetrievalSettings
+    settings: RetrievalSettings
+    memory: Memory
+
+    def fit(self, training: Training) -> None:
+        self.memory = Memory.fit(training, self.context)
+
+    def predict(self, examples: Sequence[Example]) -> list[Output]:
+        nearest = partial(self.memory.neighbours.nearest, count=self.settings.neighbours)
+        return self.memory.answer(examples, self.context, nearest)
+
+    def confidence(self, examples: Sequence[Example]) -> list[float]:
+        return [plan.confidence for plan in self.memory.planner.plan(examples, self.context)]
+
+    def save(self, folder: Path) -> None:
+        write_state(folder / "memory.msgpack", self.memory)
+
+    def restore(self, folder: Path) -> None:
+        self.memory = read_state(folder / "memory.msgpack", Memory)

@@ -1,0 +1,67 @@
+"""The planner, the facts and the replies of a training set, and how they answer examples together."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mgcrs_data.models.base import Context, Training
+from mgcrs_data.models.facts import Facts
+from mgcrs_data.models.planning.cues import Beliefs
+from mgcrs_data.models.planning.planner import MOST_DIALOGUES, Plan, Planner
+from mgcrs_data.models.wording.consensus import consensus
+from mgcrs_data.models.wording.neighbours import Neighbours, Reply
+from mgcrs_data.tasks import Example, Output
+
+Proposer = Callable[[Sequence[Example]], list[list[Reply]]]
+
+
+class Memory(Struct):
+    planner: Planner
+    facts: Facts
+    neighbours: Neighbours
+
+    @classmethod
+    def fit(cls, training: Training, context: Context) -> "Memory":
+        materials = [material.at_most(MOST_DIALOGUES, context.seed) for material in training.best_at_hand]
+        samples = [sample for material in materials for sample in material.samples("nlg")]
+        return cls(Planner.fit(training, context), Facts.fit(samples), Neighbours.fit(samples))
+
+    def answer(
+        self,
+        examples: Sequence[Example],
+        context: Context,
+        propose: Proposer,
+        beliefs: Sequence[Beliefs] | None = None,
+    ) -> list[Output]:
+        """Plan each act that is not given, and word each reply as the consensus of what `propose` offers."""
+        unplanned = [index for index, example in enumerate(examples) if example.task != "nlg"]
+        held = None if beliefs is None else [beliefs[index] for index in unplanned]
+        plans = dict(
+            zip(unplanned, self.planner.plan([examples[i] for i in unplanned], context, held), strict=True)
+        )
+        spoken = {
+            index: self._grounded(example, plans[index], context) if index in plans else example
+            for index, example in enumerate(examples)
+            if example.task in ("nlg", "response")
+        }
+        replies = {
+            index: consensus([reply.text for reply in proposed], [reply.sound for reply in proposed])
+            for index, proposed in zip(spoken, propose(list(spoken.values())), strict=True)
+        }
+        return [
+            replies[i] if i in replies else plans[i].output(example) for i, example in enumerate(examples)
+        ]
+
+    def _grounded(self, example: Example, plan: Plan, context: Context) -> Example:
+        """The `nlg` example of a plan: for each attribute a fact, if possible one not said before."""
+        act = plan.acts[0]
+        known = self.facts.about(act.topic, example, context) if act.topic else list(example.background)
+        said = {triple for turn in example.history for triple in turn.knowledge}
+        known.sort(key=lambda triple: triple in said)
+        chosen = (
+            next((triple for triple in known if triple.relation == name), None) for name in act.attributes
+        )
+        return replace(
+            example, task="nlg", acts=plan.acts, items=plan.items, knowledge=tuple(filter(None, chosen))
+        )

@@ -1,0 +1,1 @@
+"""What every neural model shares: settings, backbones, hardware and the trainer."""

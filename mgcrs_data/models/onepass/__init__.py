@@ -1,0 +1,1 @@
+"""`onepass`: a transformer that reads each dialogue once, whatever the number of turns and tasks."""

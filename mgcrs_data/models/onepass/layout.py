@@ -1,0 +1,208 @@
+"""A dialogue as one sequence of blocks. How far each piece can see decides what each answer may use."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mgcrs_data.corpus import Act, ProfileEntry, Turn
+from mgcrs_data.models.onepass.pieces import MOST_FACTS, PLACEHOLDERS, Piece, Speller
+from mgcrs_data.models.wording.slots import slots_of
+from mgcrs_data.tasks import Example
+
+# Lengths, in pieces.
+_HEADER, _UTTERANCE, _LABEL, _FACT, _ACT, REPLY = 80, 96, 12, 48, 224, 112
+# Attention costs the square of the length, so a long dialogue is read in stretches that overlap.
+_STRETCH, _OVERLAP = 40, 8
+
+
+class Role(IntEnum):
+    HEADER, UTTERANCE, USER_ACT, PLAN, BOT_ACT, REPLY = range(6)
+
+
+class Query(NamedTuple):
+    """Where a turn's cues are read: at a mark, and over the latest utterance."""
+
+    mark: int
+    utterance: range
+
+
+class Opening(NamedTuple):
+    """The state of a layout just before the bot's act: all that a reply to that turn builds on."""
+
+    reach: int
+    position: int
+    exchange: int
+    utterance: range
+
+
+class Target(NamedTuple):
+    """A reply in a layout: where it starts, and the pieces that it may copy."""
+
+    start: int
+    pieces: list[Piece]
+    sources: list[int]
+
+
+@dataclass
+class Layout:
+    """Parallel lists, an entry a piece. Piece `i` attends to the pieces before `reaches[i]`."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    roles: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    exchanges: list[int] = field(default_factory=list)
+    reaches: list[int] = field(default_factory=list)
+    queries: dict[tuple[int, str], Query] = field(default_factory=dict)  # by turn and speaker
+    openings: dict[int, Opening] = field(default_factory=dict)
+    targets: dict[int, Target] = field(default_factory=dict)
+    position: int = 0
+    exchange: int = 0
+    utterance: range = range(0)
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def add(self, pieces: Sequence[Piece], role: Role) -> range:
+        """Append a block. A reply is read left to right, any other block both ways."""
+        block = range(len(self), len(self) + len(pieces))
+        self.pieces += pieces
+        self.roles += [role] * len(block)
+        self.positions += range(self.position, self.position + len(block))
+        self.exchanges += [self.exchange] * len(block)
+        self.reaches += [index + 1 if role == Role.REPLY else block.stop for index in block]
+        self.position += len(block)
+        return block
+
+    def next_exchange(self) -> None:
+        self.position, self.exchange = 0, self.exchange + 1
+
+
+def stretches(examples: Sequence[Example]) -> Iterator[list[int]]:
+    """The indices of examples that one layout can serve, the latest turn first."""
+    groups: defaultdict[tuple[str, int], list[list[int]]] = defaultdict(list)
+    for index in sorted(
+        range(len(examples)), key=lambda i: (-len(examples[i].history), examples[i].utterance is None)
+    ):
+        example = examples[index]
+        candidates = groups[example.dialogue, _first_turn(example)]
+        group = next((group for group in candidates if _is_start_of(example, examples[group[0]])), None)
+        if group is None:
+            candidates.append(group := [])
+        group.append(index)
+    return (group for candidates in groups.values() for group in candidates)
+
+
+def _first_turn(example: Example) -> int:
+    return max(len(example.history) // _STRETCH * _STRETCH - _OVERLAP, 0)
+
+
+def _is_start_of(example: Example, latest: Example) -> bool:
+    turn = len(example.history)
+    past = latest.history[turn] if turn < len(latest.history) else None
+    said = latest.utterance if past is None else past.text if past.speaker == "user" else None
+    return example.history == latest.history[:turn] and example.utterance == said
+
+
+def lay_out(latest: Example, speller: Speller, answer: Turn | None = None) -> Layout:
+    """Everything that an example may see, and with it all that the earlier examples of its stretch may."""
+    layout, first = Layout(), _first_turn(latest)
+    learned = sum(len(turn.profile_updates) for turn in latest.history[first:])
+    known = len(latest.profile) - learned
+    layout.add(_header(latest.situation, latest.profile[:known], latest.bot_profile, speller), Role.HEADER)
+    layout.next_exchange()
+    for number, turn in enumerate(latest.history[first:], first):
+        if turn.speaker == "user":
+            _add_utterance(layout, number, turn.text, speller)
+            understood = [*_act_pieces(turn.acts, speller), *_profile_pieces(turn.profile_updates, speller)]
+            layout.add([speller.special("understood"), *understood][:_UTTERANCE], Role.USER_ACT)
+        else:
+            past = replace(latest, history=latest.history[:number], profile=latest.profile[:known])
+            _add_bot_turn(layout, number, past, turn, speller)
+        known += len(turn.profile_updates)
+    if latest.utterance is not None:
+        _add_utterance(layout, len(latest.history), latest.utterance, speller)
+    if latest.task != "nlu":
+        _add_bot_turn(layout, latest.turn, latest, answer, speller)
+    return layout
+
+
+def _add_utterance(layout: Layout, number: int, text: str, speller: Speller) -> None:
+    if layout.position:
+        layout.next_exchange()
+    layout.utterance = layout.add([speller.special("user"), *speller.cut(text, _UTTERANCE)], Role.UTTERANCE)
+    layout.queries[number, "user"] = Query(layout.utterance.start, layout.utterance)
+
+
+def _add_bot_turn(layout: Layout, number: int, past: Example, turn: Turn | None, speller: Speller) -> None:
+    said = layout.utterance if layout.position else range(0)
+    plan = layout.add([speller.special("plan")], Role.PLAN)
+    layout.queries[number, "bot"] = Query(plan.start, layout.utterance or plan)
+    layout.openings[number] = Opening(len(layout), layout.position, layout.exchange, said)
+    if turn is not None:
+        act, values = bot_act(
+            replace(past, acts=turn.acts, items=turn.items, knowledge=turn.knowledge), speller
+        )
+        block = layout.add(act, Role.BOT_ACT)
+        reply = speller.cut_reply(turn.text[: 16 * REPLY], values)[:REPLY]
+        layout.utterance = layout.add([speller.special("reply"), *reply], Role.REPLY)
+        layout.targets[number] = Target(block.stop, [*reply, speller.special("end")], [*said, *block])
+        layout.next_exchange()
+
+
+def bot_act(example: Example, speller: Speller) -> tuple[list[Piece], dict[str, str]]:
+    """The block of an `nlg` example's act, items and facts, and the value of each placeholder in it."""
+    facts = example.knowledge[:MOST_FACTS]
+    named = slots_of(replace(example, knowledge=facts))
+    values = {slot: value for slot, value in named.items() if slot in PLACEHOLDERS}
+    for number, triple in enumerate(facts):
+        for end, value in (("object", triple.object), ("subject", triple.subject)):
+            if value and value not in values.values():
+                values[f"{end} {number}"] = value
+    slot_of = {value: speller.placeholder(slot) for slot, value in values.items()}
+
+    pieces = [
+        speller.special("act"),
+        *_act_pieces([replace(act, topic=None) for act in example.acts], speller),
+    ]
+    for slot, value in values.items():
+        if not slot.startswith(("object", "subject")):
+            pieces += [
+                slot_of[value],
+                *(speller.cut(value, _LABEL) if slot in ("item", "topic", "time") else ()),
+            ]
+    for triple in facts:
+        pieces += [slot_of[triple.subject]] if triple.subject else []
+        pieces += speller.cut(triple.relation, _LABEL)
+        pieces += [slot_of[triple.object], *speller.cut(triple.object, _FACT)] if triple.object else []
+    return pieces[:_ACT], values
+
+
+def _act_pieces(acts: Sequence[Act], speller: Speller) -> Iterator[Piece]:
+    for goal in dict.fromkeys(act.goal_or_type for act in acts):
+        yield from speller.cut(goal, _LABEL)
+    for name in dict.fromkeys(name for act in acts for name in act.attributes):
+        yield from (speller.special("attribute"), *speller.cut(name, _LABEL))
+    for topic in dict.fromkeys(act.topic for act in acts if act.topic):
+        yield from (speller.placeholder("topic"), *speller.cut(topic, _LABEL))
+
+
+def _header(
+    situation: str | None, profile: Sequence[ProfileEntry], persona: Sequence[ProfileEntry], speller: Speller
+) -> list[Piece]:
+    # Keys with one value, such as age, say more about the course of a dialogue than a long watch list.
+    counts = Counter(entry.key for entry in profile)
+    entries = sorted(profile, key=lambda entry: (counts[entry.key], len(entry.key) + len(entry.value)))
+    pieces = [speller.special("start"), *speller.cut(situation or "", _HEADER // 2)]
+    return [*pieces, *_profile_pieces([*persona[:3], *entries[:_HEADER]], speller)][:_HEADER]
+
+
+def _profile_pieces(entries: Iterable[ProfileEntry], speller: Speller) -> Iterator[Piece]:
+    key = None
+    for entry in entries:
+        yield from speller.cut(entry.key if entry.key != key else ",", _LABEL)
+        yield from speller.cut(entry.value, 2 * _LABEL)
+        key = entry.key

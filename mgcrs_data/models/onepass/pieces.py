@@ -1,0 +1,76 @@
+"""Text as pieces that remember their spelling, so that capitals and rare characters survive."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from mgcrs_data.models.wording.slots import template
+
+MOST_FACTS = 5
+_NAMED_SLOTS = ("item", "topic", "second topic", "last topic", "topic before last", "name", "home", "time")
+PLACEHOLDERS = (*_NAMED_SLOTS, *(f"{end} {n}" for end in ("object", "subject") for n in range(MOST_FACTS)))
+_MARKS = ("start", "user", "understood", "plan", "act", "attribute", "reply", "end", "unknown")
+SPECIALS = (*_MARKS, *PLACEHOLDERS)
+# No corpus text starts with this, so text cannot pose as a special piece.
+_SPECIAL = "\0"
+_LOOK_ALIKES = str.maketrans("“”‘’…—\0", "\"\"''.- ")
+
+
+class Piece(NamedTuple):
+    """A token of the backbone, or past its vocabulary a special one. `text` has the space before it."""
+
+    id: int
+    text: str
+
+    @property
+    def special(self) -> str | None:
+        return self.text.lstrip()[1:] if self.text.lstrip().startswith(_SPECIAL) else None
+
+
+class Speller:
+    """Cuts text into pieces with a Hugging Face tokenizer, and joins pieces into text."""
+
+    def __init__(self, tokenizer: Any, vocabulary_size: int, language: str) -> None:
+        self.tokenizer = tokenizer
+        self._first_special = vocabulary_size
+        self._space = "" if language == "zh" else " "
+        # Chinese BERT's tokenizer keeps case, and its vocabulary has no capitals.
+        self._lower = tokenizer.unk_token in tokenizer.tokenize("A")
+        self._cut = lru_cache(maxsize=65536)(self._cut_anew)
+
+    def special(self, name: str, space: str = "") -> Piece:
+        return Piece(self._first_special + SPECIALS.index(name), space + _SPECIAL + name)
+
+    def placeholder(self, name: str) -> Piece:
+        return self.special(name, self._space)
+
+    def cut(self, text: str, most: int) -> tuple[Piece, ...]:
+        return self._cut(self._space + text[: 16 * most])[:most]
+
+    def cut_reply(self, text: str, slots: Mapping[str, str]) -> list[Piece]:
+        """A reply's pieces, with a placeholder for each value that it repeats."""
+        pieces: list[Piece] = []
+        space = self._space
+        for part in template(text, slots, loosely=False):
+            if part.slot:
+                pieces.append(self.special(part.slot, space))
+            else:
+                pieces += self._cut(space + part.text)
+            space = " " if part.text[-1].isspace() else ""
+        return pieces
+
+    def _cut_anew(self, text: str) -> tuple[Piece, ...]:
+        plain = text.translate(_LOOK_ALIKES)
+        if self._lower and len(plain.lower()) == len(plain):
+            plain = plain.lower()
+        encoding = self.tokenizer.backend_tokenizer.encode(plain, add_special_tokens=False)
+        return tuple(
+            Piece(id_, (" " if text[start - 1 : start].isspace() else "") + text[start:end])
+            for id_, (start, end) in zip(encoding.ids, encoding.offsets, strict=True)
+        )
+
+
+def joined(pieces: list[Piece], values: Mapping[str, str]) -> str:
+    """The text of a reply, with its placeholders filled."""
+    spelled = (p.text.partition(_SPECIAL)[0] + values[p.special] if p.special else p.text for p in pieces)
+    return "".join(spelled).strip()

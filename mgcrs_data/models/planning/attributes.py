@@ -1,0 +1,40 @@
+"""The attributes that a turn could be about, each with the reasons for it."""
+
+from collections import defaultdict
+
+from mgcrs_data.models.base import Context
+from mgcrs_data.models.facts import given_facts
+from mgcrs_data.models.planning.cues import Beliefs, log_odds, move
+from mgcrs_data.models.situation import latest_text, previous_topic
+from mgcrs_data.models.sparse import Features
+from mgcrs_data.tasks import Example
+
+_WORTH_RANKING = 0.005
+
+
+def attribute_candidates(
+    example: Example, goal: str, topic: str | None, beliefs: Beliefs, context: Context
+) -> dict[str, Features]:
+    """Candidates from the cues, the previous turn and the topic's facts."""
+    reasons: defaultdict[str, list[str]] = defaultdict(list)
+    for (kind, labels), probability in beliefs.items():
+        if kind == "attribute" and probability > _WORTH_RANKING:
+            reasons[labels[0]].append("cued")
+    for act in example.previous_acts:
+        for name in act.attributes:
+            reasons[name].append("asked")
+    text = latest_text(example)
+    facts = given_facts(topic, example, context) if topic else []
+    for triple in facts:
+        reasons[triple.relation].append("value said" if triple.object in text else "fact")
+
+    covered = {
+        n for turn in example.history for act in turn.acts if act.topic == topic for n in act.attributes
+    }
+    kind, candidates = move(topic, previous_topic(example)), {}
+    for name, found in reasons.items():
+        flags = [*found, f"facts known {bool(facts)}", f"named {name in text}", f"covered {name in covered}"]
+        features = dict.fromkeys([*flags, f"{name} in {goal}", f"{name} in {goal} {kind}"], 1.0)
+        features["cue"] = log_odds(beliefs.get(("attribute", (name,)), 0))
+        candidates[name] = features
+    return candidates

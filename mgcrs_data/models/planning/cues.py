@@ -1,0 +1,126 @@
+"""Cues: the closed-set labels of a turn, which a classifier can read off the dialogue so far."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import log
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic
+from mgcrs_data.models.sparse import Features, Logistic, Space, words
+from mgcrs_data.tasks import Example, Sample, topics_of
+
+# A turn has one `plan` (the type and goal of each act, in order), one `move` (its topic is `none`, the
+# `same` or `new`), any number of `attribute`s, and an `offer` if it recommends an item.
+Kind = Literal["plan", "move", "attribute", "offer"]
+Cue = tuple[Kind, tuple[str, ...]]
+Beliefs = dict[Cue, float]
+EXCLUSIVE: tuple[Kind, ...] = ("plan", "move")
+_MOST_PER_KIND = 64
+
+
+def move(topic: str | None, previous: str | None) -> str:
+    return "none" if not topic else "same" if topic == previous else "new"
+
+
+def cues_of(sample: Sample) -> list[Cue]:
+    acts = sample.answer.acts
+    steps = dict.fromkeys((act.type, act.goal or "") for act in acts)
+    topic = next(iter(topics_of(acts)), None)
+    cues: list[Cue] = [
+        ("plan", tuple(label for step in steps for label in step)),
+        ("move", (move(topic, previous_topic(sample.example)),)),
+    ]
+    cues += [("attribute", (name,)) for name in dict.fromkeys(acts[0].attributes)]
+    return [*cues, ("offer", ())] if sample.answer.items else cues
+
+
+def common_cues(samples: Iterable[Sample]) -> list[Cue]:
+    """The commonest cues of each kind."""
+    taken: Counter[Kind] = Counter()
+    kept = []
+    for cue, _ in Counter(cue for sample in samples for cue in cues_of(sample)).most_common():
+        taken[cue[0]] += 1
+        if taken[cue[0]] <= _MOST_PER_KIND:
+            kept.append(cue)
+    return kept
+
+
+def features(example: Example) -> Features:
+    """The last two utterances, and the course of the goals so far."""
+    runs = goal_runs(example)
+    goal, length = runs[0]
+    course = ">".join(name for name, _ in runs[:3])
+    before = example.history[-1 if example.utterance is not None else -2 :][:1]
+    asked = [name for act in example.previous_acts for name in act.attributes]
+    offers = sum(len(turn.items) for turn in example.history[-length:])
+    since_offer = next((age for age, turn in enumerate(reversed(example.history)) if turn.items), None)
+    topic = previous_topic(example)
+    covered = {
+        n for turn in example.history for act in turn.acts if act.topic == topic for n in act.attributes
+    }
+    flags = [
+        f"turn {min(example.turn, 20)}",
+        f"goal {goal}",
+        f"goal {goal} for {min(length, 8)}",
+        f"goal {goal} offers {offers} since {since_offer}",
+        f"goal {goal} asked {sorted(asked)}",
+        f"course {course}",
+        f"course {course} for {min(length, 8)}",
+        *(f"had {name}" for name, _ in runs[1:]),
+        *(f"asked {name}" for name in asked),
+        *(f"covered {name}" for name in sorted(covered)),
+    ]
+    traits = [f"has {entry.key}" for entry in example.profile] + [f"is {entry}" for entry in example.profile]
+    return {
+        **dict.fromkeys(flags, 1.0),
+        **dict.fromkeys(traits, 0.15),
+        **words(example.situation or "", "at ", 0.5),
+        **words(before[0].text if before else "", "before ", 1.0),
+        **words(latest_text(example), "last ", 2.5),
+    }
+
+
+class CueReader(Struct):
+    """TF-IDF and logistic regression from an example to the probability of each cue."""
+
+    cues: list[Cue]
+    space: Space
+    model: Logistic
+
+    @classmethod
+    def fit(cls, samples: Sequence[Sample]) -> tuple["CueReader", list[Beliefs]]:
+        """The reader, and for each sample the beliefs of a reader that has not seen its dialogue."""
+        rows = [features(sample.example) for sample in samples]
+        cues, space = common_cues(samples), Space.fit(rows)
+        matrix, truth = space.matrix(rows), [set(cues_of(sample)) for sample in samples]
+
+        def fit_on(chosen: np.ndarray) -> CueReader:
+            positives = [[i for i, row in enumerate(chosen.tolist()) if cue in truth[row]] for cue in cues]
+            return cls(cues, space, Logistic.fit(matrix[chosen], positives, 10.0))
+
+        dialogues: dict[str, int] = {}
+        folds = np.array([dialogues.setdefault(s.example.dialogue, len(dialogues)) % 2 for s in samples])
+        unseen = np.zeros((len(samples), len(cues)))
+        for fold in (0, 1):
+            reader = fit_on(np.flatnonzero(folds != fold))
+            unseen[folds == fold] = reader.model.probabilities(matrix[np.flatnonzero(folds == fold)])
+        return fit_on(np.arange(len(samples))), to_beliefs(cues, unseen)
+
+    def read(self, examples: Sequence[Example]) -> list[Beliefs]:
+        matrix = self.space.matrix([features(example) for example in examples])
+        return to_beliefs(self.cues, self.model.probabilities(matrix))
+
+
+def to_beliefs(cues: Sequence[Cue], probabilities: np.ndarray) -> list[Beliefs]:
+    """A matrix with a column per cue, with the cues that exclude each other scaled to add up to 1."""
+    for kind in EXCLUSIVE:
+        columns = [index for index, cue in enumerate(cues) if cue[0] == kind]
+        probabilities[:, columns] /= probabilities[:, columns].sum(axis=1, keepdims=True) + 1e-12
+    return [dict(zip(cues, row, strict=True)) for row in probabilities.tolist()]
+
+
+def log_odds(probability: float) -> float:
+    return log((probability + 1e-3) / (1 - probability + 1e-3))

@@ -1,0 +1,171 @@
+"""Puts cues, topics and attributes together into acts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+from msgspec import Struct
+
+from mgcrs_data.corpus import Act, Item
+from mgcrs_data.corpus.model import DialogueType, Speaker
+from mgcrs_data.models.base import Context, Training
+from mgcrs_data.models.planning.attributes import attribute_candidates
+from mgcrs_data.models.planning.cues import Beliefs, CueReader
+from mgcrs_data.models.planning.topics import NO_TOPIC, Habits, topic_candidates
+from mgcrs_data.models.sparse import Ranker
+from mgcrs_data.tasks import Example, Output, Sample, TopicChoice, goals_of, topics_of
+
+MOST_DIALOGUES = 10_000
+_MOST_RANKED_TURNS, _CHUNK = 6_000, 512
+# Scores are F1 over sets, for which a label is worth giving well below even odds.
+_ATTRIBUTE_THRESHOLD, _FURTHER_TOPIC_THRESHOLD = 0.3, 0.4
+
+
+class Plan(NamedTuple):
+    """What a turn does, or should do."""
+
+    acts: tuple[Act, ...]
+    items: tuple[Item, ...]
+    topics: TopicChoice
+    confidence: float
+
+    def output(self, example: Example) -> Output:
+        """The part of the plan that the example's task asks for."""
+        if example.task == "goal":
+            return goals_of(self.acts)
+        return self.topics if example.task == "topic" else self.acts[0]
+
+
+class _Side(Struct):
+    """What is learned of one speaker's turns."""
+
+    reader: CueReader
+    topics: Ranker
+    attributes: Ranker
+
+
+class Planner(Struct):
+    """Understands a user's turn and plans the bot's."""
+
+    sides: dict[Speaker, _Side]
+    habits: Habits
+    topicless_goals: list[str]
+
+    @classmethod
+    def fit(cls, training: Training, context: Context) -> "Planner":
+        groups = [
+            group
+            for material in training.best_at_hand
+            for group in material.at_most(MOST_DIALOGUES, context.seed).by_dialogue("nlu", "dap")
+        ]
+        samples = [sample for group in groups for sample in group]
+        # A ranker must learn how far to trust habits that its own dialogue had no part in.
+        halves = [Habits.fit(sample for group in groups[half::2] for sample in group) for half in (1, 0)]
+        unseen = {group[0].example.dialogue: halves[index % 2] for index, group in enumerate(groups)}
+        speakers: tuple[Speaker, ...] = ("user", "bot")
+        sides = {
+            speaker: _fit_side([s for s in samples if s.answer.speaker == speaker], unseen, context)
+            for speaker in speakers
+        }
+        with_topic = {act.goal_or_type for sample in samples for act in sample.answer.acts if act.topic}
+        goals = {act.goal_or_type for sample in samples for act in sample.answer.acts}
+        return cls(sides, Habits.fit(samples), sorted(goals - with_topic))
+
+    def read(self, examples: Sequence[Example]) -> list[Beliefs]:
+        """The linear model's beliefs about each example's turn."""
+        read = {
+            speaker: iter(side.reader.read([e for e in examples if speaker_of(e) == speaker]))
+            for speaker, side in self.sides.items()
+        }
+        return [next(read[speaker_of(example)]) for example in examples]
+
+    def plan(
+        self, examples: Sequence[Example], context: Context, beliefs: Sequence[Beliefs] | None = None
+    ) -> list[Plan]:
+        """A plan for each example, from the given beliefs or else from the linear model's."""
+        plans: dict[int, Plan] = {}
+        for speaker, side in self.sides.items():
+            theirs = [index for index, example in enumerate(examples) if speaker_of(example) == speaker]
+            for start in range(0, len(theirs), _CHUNK):
+                chunk = theirs[start : start + _CHUNK]
+                posed = [examples[index] for index in chunk]
+                held = side.reader.read(posed) if beliefs is None else [beliefs[index] for index in chunk]
+                plans.update(zip(chunk, self._plan(side, posed, held, context), strict=True))
+        return [plans[index] for index in range(len(examples))]
+
+    def _plan(
+        self, side: _Side, examples: list[Example], beliefs: list[Beliefs], context: Context
+    ) -> list[Plan]:
+        steps = [_likeliest_steps(held) for held in beliefs]
+        goals = ["+".join(e.goals or goals_of(acts)) for e, (acts, _) in zip(examples, steps, strict=True)]
+        turns = list(zip(examples, goals, beliefs, strict=True))
+        ranked = side.topics.rank(
+            [topic_candidates(e, g, held, self.habits, context) for e, g, held in turns]
+        )
+        choices = [_choose(scores) for scores in ranked]
+        firsts = [choice.chosen[0] if choice.chosen else None for choice in choices]
+        attributes = side.attributes.rank(
+            [
+                attribute_candidates(e, g, t, held, context)
+                for (e, g, held), t in zip(turns, firsts, strict=True)
+            ]
+        )
+        plans = []
+        for (bare_acts, confidence), choice, topic, scores, held in zip(
+            steps, choices, firsts, attributes, beliefs, strict=True
+        ):
+            names = tuple(name for name, score in scores.items() if score > _ATTRIBUTE_THRESHOLD)
+            acts = tuple(
+                Act(
+                    act.type,
+                    None if act.goal_or_type in self.topicless_goals else topic,
+                    names,
+                    act.goal,
+                    "model",
+                )
+                for act in bare_acts
+            )
+            offered = acts[0].topic if held.get(("offer", ()), 0) > 0.5 else None
+            plans.append(Plan(acts, (Item(offered, offered),) if offered else (), choice, confidence))
+        return plans
+
+
+def speaker_of(example: Example) -> Speaker:
+    return "user" if example.task == "nlu" else "bot"
+
+
+def _fit_side(samples: list[Sample], unseen: dict[str, Habits], context: Context) -> _Side:
+    reader, beliefs = CueReader.fit(samples)
+    turns = list(zip(samples, beliefs, strict=True))[:: len(samples) // _MOST_RANKED_TURNS + 1]
+    topics, attributes = [], []
+    for sample, held in turns:
+        example, acts = sample.example, sample.answer.acts
+        goal = "+".join(goals_of(acts))
+        topics.append(topic_candidates(example, goal, held, unseen[example.dialogue], context))
+        attributes.append(attribute_candidates(example, goal, acts[0].topic, held, context))
+    return _Side(
+        reader,
+        Ranker.fit(topics, [topics_of(sample.answer.acts) or (NO_TOPIC,) for sample, _ in turns]),
+        Ranker.fit(attributes, [sample.answer.acts[0].attributes for sample, _ in turns]),
+    )
+
+
+def _likeliest_steps(beliefs: Beliefs) -> tuple[tuple[Act, ...], float]:
+    """The likeliest plan of the likeliest type, as acts with no topic yet, and its probability."""
+    plans = {labels: probability for (kind, labels), probability in beliefs.items() if kind == "plan"}
+    types: defaultdict[str, float] = defaultdict(float)
+    for labels, probability in plans.items():
+        types[labels[0]] += probability
+    if not plans:
+        return (Act("chitchat"),), 0.0
+    best = max(plans, key=lambda labels: (types[labels[0]], plans[labels]))
+    steps = zip(best[::2], best[1::2], strict=True)
+    return tuple(Act(cast(DialogueType, type_), goal=goal or None) for type_, goal in steps), plans[best]
+
+
+def _choose(scores: dict[str, float]) -> TopicChoice:
+    ranked = tuple(name for name in scores if name != NO_TOPIC)
+    if next(iter(scores)) == NO_TOPIC:
+        return TopicChoice((), ranked[:10])
+    further = (name for name in ranked[1:] if scores[name] > _FURTHER_TOPIC_THRESHOLD)
+    return TopicChoice((ranked[0], *further), ranked[:10])

@@ -1,0 +1,37 @@
+"""Where a dialogue stands at an example, in the terms that several models use."""
+
+import re
+from itertools import groupby
+
+from mgcrs_data.corpus import Item
+from mgcrs_data.tasks import Example, goals_of
+
+_YEAR = re.compile(r"\s*\(\d+\)$")
+
+
+def latest_text(example: Example) -> str:
+    """The utterance to understand or to answer."""
+    if example.utterance is not None:
+        return example.utterance
+    return example.history[-1].text if example.history else ""
+
+
+def goal_runs(example: Example) -> list[tuple[str, int]]:
+    """The goals so far, each with the number of turns that it lasted, latest first."""
+    goals = ("+".join(goals_of(turn.acts)) for turn in reversed(example.history))
+    return [(goal, len(list(turns))) for goal, turns in groupby(goals)] or [("", 0)]
+
+
+def recent_topics(example: Example) -> list[str]:
+    """The topics so far, latest first."""
+    topics = (act.topic for turn in reversed(example.history) for act in turn.acts)
+    return list(dict.fromkeys(filter(None, topics)))
+
+
+def previous_topic(example: Example) -> str | None:
+    return next((act.topic for act in example.previous_acts if act.topic), None)
+
+
+def spoken_name(item: Item) -> str:
+    """An item's name without the year that a catalogue adds."""
+    return _YEAR.sub("", item.name) or item.name

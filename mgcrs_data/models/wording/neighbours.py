@@ -1,0 +1,139 @@
+"""The training replies nearest to an act, with their entities and facts replaced."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_matrix, diags
+
+from mgcrs_data.corpus import Turn
+from mgcrs_data.models.planning.cues import move
+from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic, spoken_name
+from mgcrs_data.models.sparse import Features, Space, words
+from mgcrs_data.models.wording.slots import Part, shortened, slots_of, template
+from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
+
+_CHUNK = 256
+
+
+class Reply(NamedTuple):
+    """A candidate. It is sound unless it keeps an entity or a fact of the dialogue that it came from."""
+
+    text: str
+    sound: bool
+
+
+class _Stored(Struct, array_like=True):
+    type: str
+    features: Features
+    parts: list[Part]
+    sound: bool
+
+
+class Neighbours(Struct, dict=True):
+    """Every training reply as a template, with the features of its act and context."""
+
+    replies: list[_Stored]
+
+    @classmethod
+    def fit(cls, samples: Iterable[Sample]) -> "Neighbours":
+        replies = []
+        for example, answer in ((sample.example, sample.answer) for sample in samples):
+            parts = template(answer.text, slots_of(example), loosely=True)
+            rest = " ".join(part.text for part in parts if not part.slot)
+            sound = not any(name in rest for name in entities_of(example))
+            used = [part.slot for part in parts if part.slot]
+            replies.append(_Stored(_type(example), _features(example, used), parts, sound))
+        return cls(replies)
+
+    @cached_property
+    def _index(self) -> tuple[Space, dict[str, tuple[np.ndarray, csr_matrix]]]:
+        """The replies of each dialogue type as unit vectors; under "", all of them."""
+        rows = [reply.features for reply in self.replies]
+        space = Space.fit(rows)
+        space.idf = space.idf**0.5
+        matrix = space.matrix(rows)
+        matrix = diags(1 / np.sqrt(matrix.multiply(matrix).sum(axis=1).A1 + 1e-9)) @ matrix
+        types = np.array([reply.type for reply in self.replies])
+        members = {name: np.flatnonzero(types == name) for name in set(types.tolist())}
+        members[""] = np.arange(len(types))
+        return space, {name: (chosen, matrix[chosen].T.tocsr()) for name, chosen in members.items()}
+
+    def nearest(self, examples: Sequence[Example], count: int) -> list[list[Reply]]:
+        """For each `nlg` example, the `count` nearest replies, made to fit it."""
+        found: list[list[Reply]] = [[] for _ in examples]
+        if not self.replies or not count:
+            return found
+        space, index = self._index
+        by_type = defaultdict(list)
+        for number, example in enumerate(examples):
+            by_type[_type(example) if _type(example) in index else ""].append(number)
+        for name, numbers in by_type.items():
+            members, matrix = index[name]
+            for start in range(0, len(numbers), _CHUNK):
+                chunk = numbers[start : start + _CHUNK]
+                slots = {number: slots_of(examples[number]) for number in chunk}
+                closeness = (
+                    space.matrix([_features(examples[n], slots[n]) for n in chunk]) @ matrix
+                ).toarray()
+                for number, row in zip(chunk, closeness, strict=True):
+                    found[number] = [
+                        _filled(self.replies[i], slots[number]) for i in members[_largest(row, count)]
+                    ]
+        return found
+
+
+def entities_of(example: Example) -> list[str]:
+    """Names that belong to this dialogue and would be wrong in another."""
+    turns: list[Turn | Example] = [*example.history, example]
+    names = [triple.subject for turn in turns for triple in turn.knowledge]
+    names += [spoken_name(item) for turn in turns for item in turn.items]
+    return [name for name in names if len(name) > 2]
+
+
+def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    top = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
+    return top[np.argsort(-scores[top], kind="stable")[:count]]
+
+
+def _type(example: Example) -> str:
+    return example.acts[0].type if example.acts else "unlabelled"
+
+
+def _features(example: Example, slots: Iterable[str]) -> Features:
+    """`slots` are those that a training reply fills, or those that a new turn has values for."""
+    goal = "+".join(goals_of(example.acts))
+    attributes = sorted({name for act in example.acts for name in act.attributes})
+    topics = topics_of(example.acts)
+    past_goal, length = goal_runs(example)[0]
+    kind = move(topics[0] if topics else None, previous_topic(example))
+    return {
+        f"goal {goal}": 2.0,
+        f"goal {goal} about {attributes}": 1.5,
+        f"goal {goal} after {past_goal}": 1.0,
+        f"goal {goal} for {min(length, 6) if goal == past_goal else 0}": 1.0,
+        f"topic {kind} offers {bool(example.items)}": 1.0,
+        **dict.fromkeys((f"about {name}" for name in attributes), 1.0),
+        **dict.fromkeys((f"fills {slot}" for slot in slots if slot.startswith(("object", "item"))), 1.0),
+        **dict.fromkeys((f"on {topic}" for topic in topics), 0.3),
+        **dict.fromkeys((f"says {triple.object}" for triple in example.knowledge), 0.7),
+        **words(example.situation or "", "at ", 0.2 if example.history else 1.0),
+        **words(example.history[-2].text if len(example.history) > 1 else "", "before ", 0.4),
+        **words(latest_text(example), "last ", 1.2),
+    }
+
+
+def _filled(reply: _Stored, slots: dict[str, str]) -> Reply:
+    # An item is the topic of the turns that follow its offer, so either name serves for the other.
+    values = {"item": slots.get("topic"), "topic": slots.get("item"), **slots}
+    texts, sound = [], reply.sound
+    for text, slot in reply.parts:
+        value = values.get(slot) if slot else text
+        sound = sound and value is not None
+        if value and slot and slot.startswith("object"):
+            value = shortened(value, max(len(text), 24))
+        texts.append(value or text)
+    return Reply("".join(texts), sound)
