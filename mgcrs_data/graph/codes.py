@@ -1,6 +1,6 @@
 """Text columns as small integers, so that a rule runs once per distinct string and the rest is numpy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,19 @@ class Coded(NamedTuple):
             encoded = encoded.combine_chunks()
         return cls(encoded.indices.to_numpy(), encoded.dictionary)
 
+    @classmethod
+    def constant(cls, word: str, rows: int) -> "Coded":
+        return cls(np.broadcast_to(np.int32(0), rows), strings([word]))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Coded"]) -> "Coded":
+        merged = cls.of(pa.chunked_array([part.words for part in parts]))
+        if len(merged.words) == 1:
+            return cls.constant(merged.words[0].as_py(), sum(len(part.codes) for part in parts))
+        recodings = np.split(merged.codes, np.cumsum([len(part.words) for part in parts[:-1]]))
+        codes = [recoding[part.codes] for recoding, part in zip(recodings, parts, strict=True)]
+        return cls(np.concatenate(codes), merged.words)
+
     def reworded(self, words: pa.Array) -> "Coded":
         """The column with each word replaced. Words that become equal get one code."""
         if words.equals(self.words):
@@ -38,6 +51,8 @@ class Coded(NamedTuple):
 
     def replaced(self, rows: Ints, other: "Coded") -> "Coded":
         """The column with `other` in these rows."""
+        if not len(rows):
+            return self
         codes = self.codes.copy()
         codes[rows] = other.codes + len(self.words)
         merged = Coded.of(pa.concat_arrays([self.words, other.words]))
@@ -55,10 +70,11 @@ class Coded(NamedTuple):
         return np.array([bool(test(word)) for word in self.words.to_pylist()], bool)[self.codes]
 
     def take(self, rows: Ints | Mask | slice) -> "Coded":
-        return Coded(self.codes[rows], self.words)
+        codes = self.codes[rows]
+        return Coded(np.broadcast_to(np.int32(0), len(codes)) if len(self.words) == 1 else codes, self.words)
 
     def text(self) -> pa.Array:
-        return self.words.take(self.codes)
+        return self.words.take(np.ascontiguousarray(self.codes))
 
     def tolist(self) -> list[str]:
         words: list[str] = self.text().to_pylist()
@@ -97,3 +113,9 @@ def combined(*columns: Coded) -> Ints:
         key += column.codes
         size *= len(column.words)
     return key
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """Every index of these ranges, one range after another."""
+    indices: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    return indices

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from mgcrs_data.corpus import Triple
 from mgcrs_data.graph import store
-from mgcrs_data.graph.codes import Coded, Ints, bounds, combined, firsts
+from mgcrs_data.graph.codes import Coded, Ints, Mask, bounds, combined, firsts
 from mgcrs_data.graph.names import Matcher, split_name
 from mgcrs_data.graph.ontology import Ontology
 from mgcrs_data.graph.store import SCHEMA, TRIPLE, GraphRow
@@ -66,6 +66,15 @@ class Graph:
             self._coded[column] = Coded.of(self.table[column])
         return self._coded[column]
 
+    def objects(self, rows: Ints) -> pa.Array:
+        """The objects of these rows."""
+        return self._objects.take(rows)
+
+    def references(self) -> Mask:
+        """Which rows have a relation whose values are entities."""
+        relation = self.ontology.relation
+        return self.coded("relation").where(lambda name: (found := relation(name)) and found.kind == "entity")
+
     @cached_property
     def digest(self) -> str:
         """A hash of the triples, whatever their order and sources."""
@@ -107,6 +116,11 @@ class Graph:
         from mgcrs_data.graph.network import to_networkx
 
         return to_networkx(self)
+
+    @cached_property
+    def _objects(self) -> pa.Array:
+        column = self.table["object"]
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, dict[str, list[int]]]:

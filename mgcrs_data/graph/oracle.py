@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -44,17 +45,29 @@ def pair_triples_only_from(pairs: Iterable[Dialogue], dialogues: Iterable[Dialog
     texts = set(map(_text_hash, dialogues))
     found: set[tuple[str, Triple]] = set()
     for pair in pairs:
-        if pair.corpus != PAIRS_CORPUS or "dialogue:" not in pair.extra:
-            continue
-        try:
-            extra = msgspec.json.decode(pair.extra, type=_PairExtra)
-            triples = (triple for turn in pair.turns for triple in turn.knowledge)
-            for triple, sources in zip(triples, extra.sources, strict=True):
+        if pair.corpus == PAIRS_CORPUS and "dialogue:" in pair.extra:
+            for domain, triple, sources in _answer(pair):
                 if sources and all(_is_from(source, texts) for source in sources):
-                    found.add((extra.domain, triple))
-        except (msgspec.DecodeError, ValueError) as error:
-            raise DataError(f"the pair {pair.id} does not list one set of sources a triple") from error
+                    found.add((domain, triple))
     return len(found)
+
+
+def sourced_triples(dialogue: Dialogue) -> list[tuple[Triple, str]]:
+    """Each distinct triple of a dialogue, with its source. A KB-QA pair hands on those of its graph."""
+    if dialogue.corpus == PAIRS_CORPUS:
+        return [(triple, source) for _, triple, sources in _answer(dialogue) for source in sources]
+    triples = dict.fromkeys(chain(dialogue.knowledge, *(turn.knowledge for turn in dialogue.turns)))
+    source = dialogue_source(dialogue)
+    return [(triple, source) for triple in triples]
+
+
+def _answer(pair: Dialogue) -> list[tuple[str, Triple, list[str]]]:
+    triples = (triple for turn in pair.turns for triple in turn.knowledge)
+    try:
+        extra = msgspec.json.decode(pair.extra, type=_PairExtra)
+        return [(extra.domain, *sourced) for sourced in zip(triples, extra.sources, strict=True)]
+    except (msgspec.DecodeError, ValueError) as error:
+        raise DataError(f"the pair {pair.id} does not list one set of sources a triple") from error
 
 
 def _text_hash(dialogue: Dialogue) -> str:

@@ -1,0 +1,203 @@
+"""`mgcrs kg`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mgcrs_data.cli import options
+from mgcrs_data.cli.console import finish_with_report, print_json, print_table, print_text, say
+from mgcrs_data.errors import UsageError
+
+if TYPE_CHECKING:
+    from mgcrs_data.graph.ontology import Language
+    from mgcrs_data.graph.pairs import Rewriter
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_graph = click.argument("path", metavar="GRAPH")
+
+
+@click.group()
+def kg() -> None:
+    """Build, check and use a knowledge graph."""
+
+
+@kg.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@options.output("GRAPH", "The Parquet file to write.")
+@click.option("--domain", metavar="NAME", help="The domain of rows that have none.  [default: inferred]")
+@click.option("--ontology", type=click.Path(exists=True, dir_okay=False), help="TOML or JSON, for KG-FS's.")
+@click.option("--language", type=click.Choice(["zh"]), help="Drop Japanese and English entries.")
+@click.option("--columns", metavar="A,B,C", help="The columns of tables with no header; - skips one.")
+@click.option("--rejects", type=_FILE, help="Where dropped rows go.  [default: GRAPH's name + .rejects.csv]")
+@click.option("--skip-invalid", is_flag=True, help="Reject rows that cannot be read, and go on.")
+@options.as_json
+def build(
+    sources: tuple[str, ...],
+    output: Path,
+    domain: str | None,
+    ontology: str | None,
+    language: str | None,
+    columns: str | None,
+    rejects: Path | None,
+    skip_invalid: bool,
+    as_json: bool,
+) -> None:
+    """Merge and clean tables, knowledge bases and corpora into a graph."""
+    from mgcrs_data import graph
+
+    rejects = rejects or output.parent / f"{output.stem}.rejects.csv"
+    if rejects.resolve() == output.resolve():
+        raise UsageError("the graph and its rejects need two files")
+    for target in (output, rejects):
+        _refuse_overwrite(target, *sources, *filter(None, [ontology]))
+    result = graph.build(
+        sources,
+        domain=domain,
+        ontology=graph.Ontology.load(ontology),
+        language=language,
+        columns=[name.strip() for name in re.split("[,，]", columns)] if columns else (),
+        skip_invalid=skip_invalid,
+    )
+    result.save(output, rejects)
+    say(
+        f"{output}: {result.rows_in:,} rows in = {len(result.graph):,} triples + {result.merged:,} merged + "
+        f"{len(result.rejects):,} rejected"
+    )
+    if rules := result.rules():
+        say(f"{rejects}: " + ", ".join(f"{count:,} {rule}" for rule, count in rules.items()))
+    if as_json:
+        print_json(result.counts())
+
+
+@kg.command()
+@_graph
+@options.as_json
+def validate(path: str, as_json: bool) -> None:
+    """Check a graph against its ontology."""
+    from mgcrs_data import graph
+
+    finish_with_report(graph.validate(graph.Graph.load(path)), as_json)
+
+
+@kg.command()
+@_graph
+@options.as_json
+def stats(path: str, as_json: bool) -> None:
+    """Count entities, attributes and triples, in all and by domain."""
+    from mgcrs_data import graph
+
+    size = graph.stats(graph.Graph.load(path))
+    if as_json:
+        print_json(size)
+        return
+    header = ["Entities", "Attributes", "Triples"]
+    print_table(["Domains", *header], [[len(size.domains), size.entities, size.relations, size.triples]])
+    print_table(
+        ["Domain", *header], [[n, s.entities, s.relations, s.triples] for n, s in size.domains.items()]
+    )
+
+
+@kg.command()
+@_graph
+@click.argument("entity")
+@click.argument("other", required=False)
+@click.option("--draw", "picture", type=_FILE, help="Draw it too, as .svg or .html.")
+@options.as_json
+def show(path: str, entity: str, other: str | None, picture: Path | None, as_json: bool) -> None:
+    """Print an entity's neighbourhood, or the path from it to another."""
+    from mgcrs_data import graph
+
+    whole = graph.Graph.load(path)
+    part = graph.path(whole, entity, other) if other else graph.neighbourhood(whole, entity)
+    if picture:
+        from mgcrs_data.graph.drawing import draw
+
+        _refuse_overwrite(picture, path)
+        draw(part, picture)
+    if as_json:
+        print_json(list(part))
+    else:
+        print_text("\n".join(f"[{row.domain}] {row.subject} —{row.relation}→ {row.object}" for row in part))
+
+
+@kg.command()
+@_graph
+@click.argument("corpus_path", metavar="CORPUS")
+@options.output("CORPUS", "The file to write; it may be the input.")
+def link(path: str, corpus_path: str, output: Path) -> None:
+    """Fill in a corpus's missing topics and attributes from its text."""
+    from mgcrs_data import corpus, graph
+
+    # Writing over the whole corpus loses nothing; writing one split over it would.
+    _refuse_overwrite(output, path, *([] if Path(corpus_path).exists() else [corpus_path]))
+    before = corpus.Corpus.load(corpus_path)
+    after = graph.link(graph.Graph.load(path), before)
+    after.save(output)
+    pairs = (pair for a, b in zip(before, after, strict=True) for pair in zip(a.turns, b.turns, strict=True))
+    say(f"{output}: {sum(old.acts != new.acts for old, new in pairs):,} turns have new labels")
+
+
+@kg.command()
+@_graph
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["csv", "graphml", "ntriples", "nt", "n-triples"], case_sensitive=False),
+    metavar="csv|graphml|ntriples",
+    required=True,
+)
+@options.output("PATH", "The file to write.")
+def export(path: str, format_: str, output: Path) -> None:
+    """Write a graph as CSV, GraphML or N-Triples."""
+    from mgcrs_data import graph
+
+    _refuse_overwrite(output, path)
+    graph.export(graph.Graph.load(path), "ntriples" if format_.startswith("n") else format_, output)
+
+
+@kg.command()
+@_graph
+@options.output("CORPUS", "The Parquet file to write.")
+@click.option("--per-triple", type=click.IntRange(1), default=1, metavar="N", help="Questions for each.  [1]")
+@options.seed
+@click.option("--language", type=click.Choice(["zh", "en"]), help="Of the questions.  [default: the graph's]")
+@click.option("--split", metavar="TRAIN/DEV/TEST", help="Split by entity, in shares such as 80/10/10.")
+@click.option("--rewriter", metavar="MODULE:FUNCTION", help="Rewrites a list of questions, as by a model.")
+def qa(
+    path: str,
+    output: Path,
+    per_triple: int,
+    seed: int,
+    language: "Language | None",
+    split: str | None,
+    rewriter: str | None,
+) -> None:
+    """Write question and answer pairs for pre-training, as a corpus."""
+    from mgcrs_data import graph
+    from mgcrs_data.output import whole_file
+
+    _refuse_overwrite(output, path)
+    rewrite, source = _rewriter(rewriter) if rewriter else None, graph.Graph.load(path)
+    with whole_file(output) as sink:
+        count = graph.write_pairs(source, sink, per_triple, seed, language, split, rewrite)
+    say(f"{output}: {count:,} pairs")
+
+
+def _rewriter(name: str) -> "Rewriter":
+    from pkgutil import resolve_name
+
+    try:
+        function: Rewriter = resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(f"--rewriter {name}: {error}; name a function on Python's path") from error
+    if not callable(function):
+        raise UsageError(f"--rewriter {name} is not a function")
+    return function
+
+
+def _refuse_overwrite(output: Path, *inputs: str) -> None:
+    from mgcrs_data.files import refuse_overwrite
+
+    refuse_overwrite(output, [name if Path(name).exists() else name.rpartition("@")[0] for name in inputs])

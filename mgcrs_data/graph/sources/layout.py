@@ -1,0 +1,40 @@
+"""What a build knows of its sources before it opens them."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from mgcrs_data.graph.ontology import Ontology, rules
+
+
+class Database(Struct, frozen=True):
+    domain: str
+    keys: list[str]
+
+
+class Layout(Struct, frozen=True):
+    """The shape of `kg/sources.toml`."""
+
+    row_numbers: list[str]
+    columns: dict[str, list[str]]
+    risawoz: dict[str, Database]
+
+
+def layout() -> Layout:
+    return rules("sources.toml", Layout)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options of a build that its readers need."""
+
+    ontology: Ontology
+    domain: str = ""
+    columns: tuple[str, ...] = ()
+
+    def hint(self, name: str) -> str:
+        """The domain that a name such as `kb_travel.json` or `data.xlsx, sheet 电影` suggests."""
+        words = re.findall(r"[^\W\d_]+", name.rpartition("/")[2])
+        phrases = [*map("".join, zip(words, words[1:], strict=False)), *words[::-1]]
+        return next((domain.name for domain in map(self.ontology.domain, phrases) if domain), "")

@@ -1,0 +1,154 @@
+"""Tables: long, with a triple a row, or wide, with an entity a row and a relation a column."""
+
+import ast
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mgcrs_data import files
+from mgcrs_data.errors import DataError
+from mgcrs_data.graph.claims import Claim, Claims
+from mgcrs_data.graph.cleaning import is_empty, trimmed
+from mgcrs_data.graph.codes import Coded, Ints, spans
+from mgcrs_data.graph.namesakes import split_year
+from mgcrs_data.graph.ontology import Ontology, Relation
+from mgcrs_data.graph.sources.layout import Reading, layout
+from mgcrs_data.graph.sources.sheets import LIST_BREAK, Sheet, as_text
+from mgcrs_data.graph.values import parse_date
+
+_UNNAMED = re.compile(r"column \d+|Unnamed: \d+|__index_level_\d+__|\s*")
+_LIST_LITERAL = re.compile(r"""[\[{(]\s*(?:['"].*['"][\s,]*)?[\]})]|set\(\)""", re.DOTALL)
+log = logging.getLogger(__name__)
+
+
+def table_claims(sheet: Sheet, reading: Reading) -> Iterator[Claims]:
+    """A claim for each row of a long table, or for each value in the cells of a wide one."""
+    named, label = dict(sheet.columns), sheet.file.relative.name
+    halves = [role for role in ("relation", "object") if role in named]
+    if len(halves) == 1 or "subject" not in named or len(named) == 1:
+        raise DataError(
+            f"{sheet.name} needs the columns subject, relation and object, or subject and one column for "
+            f"each relation; it has: {', '.join(named)}"
+        )
+    blank = Coded.constant("", len(sheet.lines))
+    rows = Claims.of(
+        sheet.lines,
+        subject=trimmed(named["subject"]),
+        source=named.get("source", blank),
+        file=sheet.name,
+        domain=_filled(named.get("domain", blank), reading.domain),
+        hint=reading.hint(sheet.name),
+        id=trimmed(named.get("id", blank)),
+    )
+    for claims in _long(rows, sheet, reading.ontology) if halves else _wide(rows, sheet, reading):
+        # A graph or its CSV export, read again, gives each triple all the sources that it had.
+        places, sources = _split(claims.source)
+        claims = claims if len(places) == len(claims) else claims.take(places)
+        claims.source = _filled(sources, label)
+        yield claims
+    if sheet.broken:
+        unread = (Claim("", row.cause, _storable(row.text), label, sheet.name) for row in sheet.broken)
+        yield Claims.from_rows(
+            [c._replace(rule="unreadable") for c in unread], [r.line for r in sheet.broken]
+        )
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _filled(column: Coded, default: str) -> Coded:
+    return column.renamed(lambda word: word.strip() or default)
+
+
+def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Iterator[Claims]:
+    named = dict(sheet.columns)
+    rows.relation, rows.object = named["relation"], named["object"]
+    if len(rows.id.words) == len(rows):
+        # An id that no two rows share numbers the rows, not their subjects.
+        rows.id = Coded.constant("", len(rows))
+    rows.year = _years(rows, sheet, ontology)
+    if pc.match_substring(rows.object.words, LIST_BREAK).true_count:
+        places, objects = _split(rows.object)
+        rows = rows.take(places)
+        rows.object = objects
+    yield rows
+
+
+def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
+    ontology, columns = reading.ontology, list(_relation_columns(sheet))
+    rows.year = _years(rows, sheet, ontology)
+    if dating := _dating(reading.domain or reading.hint(sheet.name), ontology):
+        in_title = rows.subject.renamed(lambda name: split_year(name)[1])
+        rows.subject = rows.subject.renamed(lambda name: split_year(name)[0])
+        only_there = np.flatnonzero(is_empty(rows.year) & ~is_empty(in_title))
+        rows.year = rows.year.replaced(only_there, in_title.take(only_there))
+        columns.append(
+            (dating.name, Coded.constant("", len(rows)).replaced(only_there, in_title.take(only_there)))
+        )
+    for name, column in columns:
+        relation = ontology.relation(name)
+        places, objects = _split(column, relation.separators if relation and relation.many else "")
+        filled = np.flatnonzero(~is_empty(objects))
+        claims = rows.take(places[filled])
+        claims.relation, claims.object = Coded.constant(name, len(claims)), objects.take(filled)
+        yield claims
+
+
+def _relation_columns(sheet: Sheet) -> Iterator[tuple[str, Coded]]:
+    skipped = {files.spelling(name) for name in ("subject", "domain", "source", *layout().row_numbers)}
+    names = [name for name, _ in sheet.columns]
+    for place, (name, column) in enumerate(sheet.columns, 1):
+        # The second of two columns with one name arrives as `name N`.
+        name = stem if (stem := name.removesuffix(f" {place}")) in names else name
+        if _UNNAMED.fullmatch(name):
+            if not is_empty(trimmed(column)).all():
+                log.warning(f"{sheet.name}: column {place} has no name, and is passed over")
+        elif name != "-" and files.spelling(name) not in skipped:
+            yield name, column
+
+
+def _dating(domain_name: str, ontology: Ontology) -> Relation | None:
+    """The relation that a year in a title stands for: the domain's own, or a film's if there is no domain."""
+    domain = ontology.domain(domain_name)
+    relations = map(ontology.relation, domain.relations) if domain else ontology.relations
+    return next((relation for relation in relations if relation and relation.tells_apart), None)
+
+
+def _years(rows: Claims, sheet: Sheet, ontology: Ontology) -> Coded:
+    years = rows.year
+    for name, column in sheet.columns:
+        if (relation := ontology.relation(name)) and relation.tells_apart:
+            open_ = np.flatnonzero(is_empty(years))
+            years = years.replaced(open_, column.renamed(_year).take(open_))
+    return years
+
+
+def _year(text: str) -> str:
+    return str(date[0]) if (date := parse_date(text)) else ""
+
+
+def _split(column: Coded, separators: str = "") -> tuple[Ints, Coded]:
+    """The values in each cell, and the row that each is from. An empty cell gives one empty value."""
+    pattern = re.compile(f"[{re.escape(LIST_BREAK + separators)}]")
+    cells = pa.array([_values(word, pattern) for word in column.words.to_pylist()], pa.list_(pa.string()))
+    if len(cells.values) == len(cells):
+        return np.arange(len(column.codes)), column.reworded(cells.values)
+    offsets = cells.offsets.to_numpy()
+    lengths = np.diff(offsets)[column.codes]
+    values = Coded.of(cells.values).take(spans(offsets[column.codes], lengths))
+    return np.repeat(np.arange(len(lengths)), lengths), values
+
+
+def _values(cell: str, separators: re.Pattern[str]) -> list[str]:
+    parts = separators.split(cell)
+    if _LIST_LITERAL.fullmatch(cell.strip()):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            if isinstance(literal := ast.literal_eval(cell.strip()), list | set | tuple):
+                parts = sorted(_storable(as_text(part)) for part in literal)
+    return [value for part in parts if (value := part.strip())] or [""]
