@@ -1,7 +1,6 @@
 """Between records and Arrow columns, a column at a time, guided by the records' own type annotations."""
 
 from collections.abc import Iterator, Sequence
-from io import BytesIO
 from itertools import pairwise
 from typing import Any
 
@@ -46,9 +45,13 @@ _DIALOGUE = inspect.type_info(Dialogue)
 
 def to_batch(dialogues: Sequence[Dialogue]) -> pa.RecordBatch:
     """One row per dialogue. Going through JSON keeps both halves of the work in native code."""
-    lines = msgspec.json.Encoder().encode_lines(dialogues)
+    return lines_to_batch(msgspec.json.Encoder().encode_lines(dialogues))
+
+
+def lines_to_batch(lines: bytes) -> pa.RecordBatch:
+    """One row per line of encoded dialogues."""
     table = pyarrow.json.read_json(
-        BytesIO(lines),
+        pa.BufferReader(lines),
         pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
         pyarrow.json.ParseOptions(explicit_schema=SCHEMA),
     )

@@ -47,12 +47,20 @@ class Corpus:
                 f"{name} has columns that a corpus lacks: {', '.join(unknown)}; put them in extra"
             )
 
+    @staticmethod
+    def file_of(path: StrPath) -> Path:
+        """The file that `load` reads: `corpus.parquet` for `corpus.parquet@test`."""
+        name = os.fspath(path)
+        file, _, split = name.rpartition("@")
+        names_a_split = file and not Path(name).exists() and (split in SPLITS or Path(file).is_file())
+        return Path(file if names_a_split else name)
+
     @classmethod
     def load(cls, path: StrPath) -> Corpus:
         """Open a file, or one split of it as in `corpus.parquet@test`."""
         name = os.fspath(path)
-        file, _, split = name.rpartition("@")
-        if file and not Path(name).exists() and (split in SPLITS or Path(file).is_file()):
+        if cls.file_of(name) != Path(name):
+            file, _, split = name.rpartition("@")
             return cls.load(file).select(split)
         if not Path(name).is_file():
             raise UsageError(f"{name}: no such file")

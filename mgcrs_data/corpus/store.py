@@ -1,7 +1,6 @@
 """The Parquet file of a corpus: its footer, and writing it as a stream."""
 
 from collections.abc import Iterable
-from itertools import islice
 from types import TracebackType
 from typing import BinaryIO, Self
 
@@ -10,13 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mgcrs_data import __version__
-from mgcrs_data.corpus.columns import SCHEMA, flatten, to_batch
+from mgcrs_data.corpus.columns import SCHEMA, flatten, lines_to_batch
 from mgcrs_data.corpus.model import Dialogue, Item, Source
 from mgcrs_data.errors import DataError
 
 FORMAT_VERSION = 1
 FOOTER_KEY = b"mgcrs_data.corpus"
 BATCH_ROWS = 512
+_BATCH_BYTES = 16 * 2**20
 
 
 class _Versioned(msgspec.Struct, frozen=True):
@@ -83,9 +83,15 @@ class CorpusWriter:
         )
 
     def write(self, dialogues: Iterable[Dialogue]) -> None:
-        remaining = iter(dialogues)
-        while chunk := list(islice(remaining, BATCH_ROWS)):
-            self.write_batch(to_batch(chunk))
+        encode, lines, size = msgspec.json.Encoder().encode, list[bytes](), 0
+        for dialogue in dialogues:
+            lines.append(encode(dialogue))
+            size += len(lines[-1])
+            if len(lines) == BATCH_ROWS or size > _BATCH_BYTES:
+                self.write_batch(lines_to_batch(b"\n".join(lines)))
+                lines, size = [], 0
+        if lines:
+            self.write_batch(lines_to_batch(b"\n".join(lines)))
 
     def write_batch(self, batch: pa.RecordBatch) -> None:
         if batch.num_rows:

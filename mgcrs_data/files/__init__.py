@@ -14,6 +14,7 @@ A file that cannot be read at all raises `DataError`. One bad record among other
 
 from mgcrs_data.files.inputs import InputFile, find_inputs, refuse_overwrite
 from mgcrs_data.files.json_files import json_records, read_json
+from mgcrs_data.files.pickles import is_pickle, read_pickle
 from mgcrs_data.files.records import Broken, Located
 from mgcrs_data.files.table_writing import write_csv, write_xlsx
 from mgcrs_data.files.tables import TABLE_SUFFIXES, NoHeaderError, Table, read_tables, spelling
@@ -27,9 +28,11 @@ __all__ = [
     "NoHeaderError",
     "Table",
     "find_inputs",
+    "is_pickle",
     "json_records",
     "numbered_lines",
     "read_json",
+    "read_pickle",
     "read_tables",
     "read_text",
     "refuse_overwrite",

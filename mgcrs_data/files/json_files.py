@@ -20,6 +20,8 @@ _ARRAY = re.compile(r"\s*\[\s*(?:[\[{\]]|$)")
 _INDENTED_OBJECT = re.compile(r'\s*\{(?:[^\n]*[,\[{])?[ \t]*\n\s*(?:["}]|(?<=[ \t])\{)')
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 _CUT_OFF = "the JSON ends in the middle; the file or the line is cut off"
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_INDENT_CHARACTERS = 64
 _FAULTS = (ValueError, RecursionError)
 
 
@@ -38,6 +40,13 @@ def json_records(file: InputFile, python_literals: bool = False) -> Iterator[Loc
             yield line
         elif line[1].strip():
             yield _line(*line, python_literals)
+
+
+def looks_like_json(file: InputFile) -> bool:
+    """Whether the file's name or its first characters promise objects in JSON."""
+    with open_text(file) as stream:
+        start = stream.read(2**12)
+    return file.suffix in _SUFFIXES or start.lstrip().startswith("{") or bool(_ARRAY.match(start))
 
 
 def read_json(file: InputFile) -> Any:
@@ -111,18 +120,24 @@ class _Values:
             if following == "]" and in_array:
                 self._advance(self._at + 1)
                 in_array = False
-            else:
-                yield self._record()
+                continue
+            record = self._record()
+            yield record
+            if isinstance(record, Broken) and record.cause == _CUT_OFF:
+                return
         if in_array:
-            raise DataError(f"{self._name}, line {self._line}: {_CUT_OFF}")
+            yield Broken(self._line, _CUT_OFF)
 
     def _advance(self, to: int) -> None:
         self._line += self._window.count("\n", self._at, to)
         self._at = to
 
     def _widen(self) -> bool:
+        if len(self._window) - self._at > limits.RECORD_CHARACTERS:
+            raise DataError(f"{self._name}, line {self._line}: {limits.TOO_LONG}")
         if more := self._stream.read(limits.MIB):
-            self._window, self._at = self._window[self._at :] + more, 0
+            kept = min(self._at, _INDENT_CHARACTERS)
+            self._window, self._at = self._window[self._at - kept :] + more, kept
         return bool(more)
 
     def _following(self) -> str:
@@ -134,26 +149,36 @@ class _Values:
         return self._window[self._at : self._at + 1]
 
     def _record(self) -> Located[Any] | Broken:
-        value, end = self._value()
-        record: Located[Any] | Broken
-        try:
-            record = Located(self._line, _storable(value))
-        except _FAULTS as error:
-            record = Broken(self._line, _cause(error), self._window[self._at : end])
-        self._advance(end)
-        return record
-
-    def _value(self) -> tuple[Any, int]:
-        """After a syntax error there is no telling where the next record starts, so the file is refused."""
         while True:
+            end = None
             try:
-                return _LENIENT.raw_decode(self._window, self._at)
+                value, end = _LENIENT.raw_decode(self._window, self._at)
+                record = Located(self._line, _storable(value))
             except _FAULTS as error:
-                cause = _cause(error)
-                if cause == _CUT_OFF and len(self._window) - self._at > limits.RECORD_CHARACTERS:
-                    cause = limits.TOO_LONG
-                elif cause == _CUT_OFF and self._widen():
-                    continue
-                elif isinstance(error, json.JSONDecodeError):
-                    self._advance(error.pos)
-                raise DataError(f"{self._name}, line {self._line}: {cause}") from error
+                if _cause(error) != _CUT_OFF or not self._widen():
+                    return self._broken(error, end)
+            else:
+                self._advance(end)
+                return record
+
+    def _broken(self, error: Exception, end: int | None) -> Broken:
+        cause = _cause(error)
+        fault = error.pos if isinstance(error, json.JSONDecodeError) else self._at
+        line = self._line + self._window.count("\n", self._at, fault)
+        end = len(self._window) if cause == _CUT_OFF else end or self._next_record()
+        if end is None:
+            raise DataError(f"{self._name}, line {line}: {cause}") from error
+        broken = Broken(line, cause, self._window[self._at : end])
+        self._advance(end)
+        return broken
+
+    def _next_record(self) -> int | None:
+        """After a syntax error, only the indentation shows where the next record or the array's end is."""
+        _, newline, indent = self._window[max(self._at - _INDENT_CHARACTERS, 0) : self._at].rpartition("\n")
+        if not newline or indent.strip():
+            return None
+        boundary = re.compile(rf"\n(?:{indent}\{{|\]\s*\Z)")
+        while not (found := boundary.search(self._window, self._at)):
+            if not self._widen():
+                return None
+        return found.start()

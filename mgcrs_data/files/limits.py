@@ -12,6 +12,8 @@ PACKING_RATIO = 400
 ANY_RATIO_BYTES = 32 * MIB
 ARCHIVE_MEMBERS = 20_000
 ARCHIVE_DEPTH = 3
+# A pickle can refer to one value many times, and so be far larger than its file.
+PICKLE_GROWTH = 100
 
 TOO_LONG = f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters"
 TOO_DEEP = "the record is nested too deeply; the limit is Python's, a little under 1,000 levels"

@@ -20,7 +20,12 @@ def write_csv(
     """UTF-8 with the byte-order mark that Excel needs. A cell that looks like a formula gets a `'`."""
     text = TextIOWrapper(sink, encoding="utf-8-sig", newline="")
     try:
-        csv.writer(text, delimiter=separator).writerows(map(guard, row) for row in chain([header], rows))
+        plain = csv.writer(text, delimiter=separator)
+        quoting = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL)
+        for row in chain([header], rows):
+            # Readers take an unquoted space after the separator for padding.
+            writer = quoting if "\0 " in "\0".join(("", *row)) else plain
+            writer.writerow([cell and guard(cell) for cell in row])
     finally:
         text.detach()
 

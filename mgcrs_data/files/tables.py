@@ -36,12 +36,16 @@ class Table:
     """A CSV file or one sheet. A column that `read_tables` was told of has that name in `header`."""
 
     file: InputFile
-    name: str
-    """For messages: the file, and the sheet if it has sheets."""
+    sheet: str | None
     header: list[str]
     header_line: int
     _source: Rows
     _separator: str | None = None
+
+    @property
+    def name(self) -> str:
+        """For messages: the file, and the sheet if it has sheets."""
+        return self.file.name if self.sheet is None else f"{self.file.name}, sheet {self.sheet}"
 
     def rows(self) -> Iterator[Row | Broken]:
         """The rows below the header, as wide as it. Empty rows and repeats of the header are left out."""
@@ -103,24 +107,25 @@ class Table:
 
 
 def read_tables(
-    file: InputFile, columns: Mapping[str, Iterable[str]], required: Collection[str]
+    file: InputFile, columns: Mapping[str, Collection[str]], required: Collection[str]
 ) -> list[Table]:
     """The tables of a CSV, TSV or workbook: each sheet that has the `required` columns.
 
-    `columns` gives each known column's other spellings, best first. Rows above the header are passed
-    over. With nothing `required` the file has no header, and its columns are named 1, 2, and so on.
+    `columns` gives each known column's other spellings, best first; its own name comes before them unless
+    it is among them. Rows above the header are passed over.
+    With nothing `required` the file has no header, and its columns are named 1, 2, and so on.
     """
-    candidates: list[tuple[str, Rows, str | None]]
+    candidates: list[tuple[str | None, Rows, str | None]]
     if workbook := is_workbook(file):
-        candidates = [(f"{file.name}, sheet {name}", rows.__iter__, None) for name, rows in worksheets(file)]
+        candidates = [(sheet, rows.__iter__, None) for sheet, rows in worksheets(file)]
     else:
         readers = {separator: partial(csv_rows, file, separator) for separator in SEPARATORS}
         order = sorted(readers, key=lambda separator: -_usual_width(readers[separator]))
-        candidates = [(file.name, readers[separator], separator) for separator in order]
+        candidates = [(None, readers[separator], separator) for separator in order]
     tables = []
-    for name, rows, separator in candidates:
-        if found := _header(name, _top(rows), columns, required):
-            tables.append(Table(file, name, found.value, found.line, rows, separator))
+    for sheet, rows, separator in candidates:
+        if found := _header(file.name, _top(rows), columns, required):
+            tables.append(Table(file, sheet, found.value, found.line, rows, separator))
             if not workbook:
                 break
     if not tables:
@@ -145,7 +150,7 @@ def _usual_width(rows: Rows) -> int:
 
 
 def _header(
-    name: str, top: list[Row], columns: Mapping[str, Iterable[str]], required: Collection[str]
+    name: str, top: list[Row], columns: Mapping[str, Collection[str]], required: Collection[str]
 ) -> Row | None:
     if not required:
         width = max((len(row.value) for row in top), default=0)
@@ -154,11 +159,15 @@ def _header(
         header = [cell.strip() or f"column {number}" for number, cell in enumerate(row.value, 1)]
         spelled, found = [spelling(cell) for cell in header], dict[str, int]()
         for column, others in columns.items():
-            names = [spelling(other) for other in (column, *others)]
+            names = [spelling(other) for other in ([*others] if column in others else [column, *others])]
             places = (spelled.index(other) for other in names if other in spelled)
             if (place := next((p for p in places if p not in found.values()), None)) is not None:
                 found[column] = place
         if all(column in found for column in required):
+            # A column that lost its name to another one must not be taken for that one.
+            header = [
+                f"{cell} {number}" if cell in columns else cell for number, cell in enumerate(header, 1)
+            ]
             for column, place in found.items():
                 _refuse_rival(name, top, row, [i for i, cell in enumerate(spelled) if cell == spelled[place]])
                 header[place] = column

@@ -1,5 +1,6 @@
 """Bytes as text."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -18,26 +19,27 @@ from mgcrs_data.files.records import Broken
 NOT_TEXT = "it has bytes that are not text in the file's encoding (UTF-8, UTF-16, GBK or GB18030)"
 UNDECODED = re.compile("[\ud800-\udfff]")
 _SAMPLE_BYTES = 2**16
-_UP_TO_LAST_ASCII = re.compile(rb"(?s).*[\x00-\x2f]")
+_ENCODINGS = ["utf_8", "gb18030"]
+_PARTS_OF_CHARACTERS = bytes(range(0x30, 0x100))
 
 
 def encoding_of(file: InputFile) -> str:
-    """The encoding of a file's first stretch that is more than ASCII."""
+    """What the byte-order mark says, or else the encoding of the first stretch that is more than ASCII."""
     head = file.head()
     refuse_impostor(file.name, head)
     refuse_binary(file.name, head)
+    if (marked := json.detect_encoding(head)) != "utf-8":
+        return marked
     with file.path.open("rb") as stream:
-        # Blocks end with a line, so that no character is cut in two.
         blocks = iter(lambda: stream.read(_SAMPLE_BYTES) + stream.readline(limits.MIB), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    candidates = ["utf_8", "gb18030"]
-    if b"\0" in head or head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        sample, candidates = head[:4], ["utf_32", "utf_16", "utf_16_be" if head[0] == 0 else "utf_16_le"]
-    elif whole := _UP_TO_LAST_ASCII.match(sample):
-        sample = sample if whole[0].isascii() else whole[0]
+        block = next((block for block in blocks if not block.isascii()), b"")
+    # A block, or a file that is cut off, may end in the middle of a character.
+    sample = block.rstrip(_PARTS_OF_CHARACTERS)
     # Any text that decodes is acceptable: how odd it looks says nothing about a table of names.
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=candidates, threshold=math.inf)
-    return min((match.encoding for match in matches), key=candidates.index, default="utf_8")
+    matches = charset_normalizer.from_bytes(
+        block if sample.isascii() else sample, cp_isolation=_ENCODINGS, threshold=math.inf
+    )
+    return min((match.encoding for match in matches), key=_ENCODINGS.index, default=_ENCODINGS[0])
 
 
 @contextmanager
@@ -45,11 +47,9 @@ def open_text(file: InputFile) -> Iterator[TextIO]:
     """The text without its byte-order mark, line ends as `\\n`. Bytes that are no text match `UNDECODED`."""
     try:
         with file.path.open(encoding=encoding_of(file), errors="surrogateescape") as stream:
-            start = stream.read(256)
-            if "\0" in start:
-                raise DataError(f"{file.name} is not text: it holds zero bytes")
+            if "\0" in stream.read(256):
+                raise DataError(f"{file.name} is not text, or is UTF-16 without a byte-order mark")
             stream.seek(0)
-            stream.read(start.startswith("\ufeff"))
             yield stream
     except UnicodeDecodeError as error:
         raise DataError(f"{file.name} is cut off or damaged: {NOT_TEXT}") from error

@@ -1,0 +1,35 @@
+"""`mgcrs export`."""
+
+from pathlib import Path
+
+import click
+
+from mgcrs_data.cli import options
+from mgcrs_data.cli.console import say
+
+
+@click.command()
+@click.argument("path", metavar="CORPUS")
+@click.option(
+    "--format",
+    "format_",
+    required=True,
+    metavar="FORMAT",
+    help="jsonl, csv, xlsx, transcript, convlab or unimind.",
+)
+@options.output("PATH", "The file to write; for convlab and unimind, a new folder.")
+def export(path: str, format_: str, output: Path) -> None:
+    """Write a corpus in another format."""
+    from mgcrs_data import formats
+    from mgcrs_data.corpus import Corpus
+    from mgcrs_data.errors import UsageError
+    from mgcrs_data.files import InputFile, refuse_overwrite
+
+    corpus = Corpus.load(path)
+    refuse_overwrite(output, [Corpus.file_of(path)])
+    if output.is_file() and InputFile.at(output).sha256() in {source.sha256 for source in corpus.sources}:
+        raise UsageError(
+            f"{output} is a raw file that {path} was made from, and is left as it is; name another"
+        )
+    formats.export(corpus, format_.lower(), output)
+    say(f"{output}: {len(corpus):,} dialogues")

@@ -1,0 +1,189 @@
+"""Raw files to a corpus."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from mgcrs_data.corpus import SPLITS, Corpus, Dialogue, Source
+from mgcrs_data.corpus.store import CorpusWriter
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.files import Broken, InputFile, find_inputs, is_pickle, refuse_overwrite
+from mgcrs_data.files.workbooks import is_workbook
+from mgcrs_data.formats.job import Job, split_named
+from mgcrs_data.formats.registry import FORMATS, Format
+from mgcrs_data.formats.selection import candidates, open_dialogues
+from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.progress import track
+
+logger = logging.getLogger(__name__)
+Paths = StrPath | Iterable[StrPath]
+
+
+class Skipped(msgspec.Struct, frozen=True):
+    """A broken record: its file, its line (or row, or number in a pickle), what is wrong, and its text."""
+
+    file: str
+    line: int
+    cause: str
+    record: str
+
+
+class Summary(msgspec.Struct, frozen=True):
+    """What a conversion did."""
+
+    formats: list[str]
+    dialogues: int
+    turns: int
+    skipped: list[Skipped]
+
+
+def convert(
+    format: str,
+    paths: Paths,
+    *,
+    split: str | None = None,
+    skip_invalid: bool = False,
+    fields: Mapping[str, str] | None = None,
+    labels: Mapping[str, str] | None = None,
+) -> Corpus:
+    """The corpus of these files, folders and archives.
+
+    `format` is one of `FORMATS`, or `auto`. `split` overrides the splits that the files give. For `mixedfs`,
+    `fields` maps our field names to the source's, and `labels` maps its speakers and types to ours.
+    """
+    with find_inputs(paths) as files:
+        job = Job(files, fields or {}, labels or {})
+        _Conversion(format, job, split, skip_invalid).write(sink := BytesIO())
+    return Corpus(sink.getvalue())
+
+
+def convert_to_file(
+    format: str,
+    paths: Paths,
+    output: StrPath,
+    *,
+    split: str | None = None,
+    skip_invalid: bool = False,
+    fields: Mapping[str, str] | None = None,
+    labels: Mapping[str, str] | None = None,
+) -> Summary:
+    """As `convert`, but streamed into a file. Skipped records go to `skipped_path(output)`."""
+    _refuse_raw_output(Path(output))
+    with find_inputs(paths) as files:
+        job = Job(files, fields or {}, labels or {})
+        refuse_overwrite(output, [file.name for file in files if file.named])
+        conversion = _Conversion(format, job, split, skip_invalid)
+        with whole_file(output) as sink:
+            summary = conversion.write(sink)
+            if summary.skipped:
+                refuse_overwrite(skipped_path(output), [file.name for file in files if file.named])
+                with whole_file(skipped_path(output)) as file:
+                    file.write(msgspec.json.Encoder().encode_lines(summary.skipped))
+    if not summary.skipped and skipped_path(output).exists():
+        logger.warning("nothing was skipped; %s is from an earlier conversion", skipped_path(output))
+    return summary
+
+
+def skipped_path(output: StrPath) -> Path:
+    return Path(output).with_name(f"{Path(output).stem}.skipped.jsonl")
+
+
+def _refuse_raw_output(output: Path) -> None:
+    """`-o *.txt` would otherwise replace the first raw file, which the shell took off the inputs."""
+    raw = {".zip", ".gz", ".tgz", ".tar"}.union(*(format_.suffixes for format_ in FORMATS.values()))
+    if output.is_file() and output.suffix.lower() in raw and InputFile.at(output).head(4) != b"PAR1":
+        raise UsageError(f"{output} is not a corpus, and is left as it is; name a .parquet file to write")
+
+
+class _Conversion:
+    def __init__(self, format_: str, job: Job, split: str | None, skip_invalid: bool) -> None:
+        if format_ != "auto" and format_ not in FORMATS:
+            raise UsageError(f"{format_!r} is not a format; the formats are {', '.join(FORMATS)} and auto")
+        if split is not None and not split_named(split):
+            raise UsageError(f"{split!r} is not a split; the splits are {', '.join(SPLITS)}")
+        if (job.fields or job.labels) and format_ not in ("mixedfs", "auto"):
+            raise UsageError("only mixedfs takes other names for its fields and labels")
+        self._wanted, self._job = FORMATS.get(format_), job
+        self._split, self._skip_invalid = split and split_named(split), skip_invalid
+        self._read: dict[InputFile, Format] = {}
+        self._skipped: list[Skipped] = []
+        self._faults: list[str] = []
+        self._unreadable = False
+        self._ids: set[str] = set()
+        self._turns = 0
+
+    def write(self, sink: BinaryIO) -> Summary:
+        with CorpusWriter(sink) as writer:
+            writer.write(self._dialogues())
+            self._refuse_faults(writer.count)
+            writer.sources = [source for read in self._read.items() for source in self._sources(*read)]
+            writer.catalogue = self._job.catalogue
+        for fault in self._faults:
+            logger.warning("skipped %s", fault)
+        for what, ids in self._job.oddities.items():
+            count = f"{len(ids):,} dialogues have" if len(ids) > 1 else "1 dialogue has"
+            logger.warning("%s %s: %s", count, what, ", ".join(ids[:5]) + ", …" * (len(ids) > 5))
+        formats = list(dict.fromkeys(format_.name for format_ in self._read.values()))
+        return Summary(formats, writer.count, self._turns, self._skipped)
+
+    def _refuse_faults(self, count: int) -> None:
+        if self._faults and (self._unreadable or not self._skip_invalid or not count):
+            advice = "; --skip-invalid converts the rest" if self._ids and not self._unreadable else ""
+            if len(self._faults) == 1:
+                raise DataError(f"{self._faults[0]}\nNothing was written{advice}.")
+            listing = "".join(f"\n  {fault}" for fault in self._faults)
+            raise DataError(
+                f"the input has {len(self._faults):,} faults:{listing}\nNothing was written{advice}."
+            )
+        if not count:
+            names = ", ".join(str(file.relative) for file in self._job.files[:10]) or "none"
+            kind = f"of {self._wanted.title}" if self._wanted else "in a known format"
+            raise DataError(f"found no dialogues {kind}; the files there: {names}")
+
+    def _dialogues(self) -> Iterator[Dialogue]:
+        for file in candidates(self._job.files, self._wanted):
+            try:
+                for dialogue in self._of_file(file):
+                    # After a fault the rest is still read, to list every one, but no longer stored.
+                    if self._skip_invalid or not self._faults:
+                        yield dialogue
+            except DataError as error:
+                self._faults.append(str(error))
+                self._unreadable = True
+
+    def _of_file(self, file: InputFile) -> Iterator[Dialogue]:
+        self._job.companions.clear()
+        if not (opened := open_dialogues(file, self._wanted, self._job)):
+            return
+        format_, results = opened
+        self._read |= dict.fromkeys([file, *self._job.companions], format_)
+        unit = "record" if is_pickle(file) else "row" if is_workbook(file) else "line"
+        for result in track(results, file.relative.name):
+            if not isinstance(result, Broken) and not result.value.turns:
+                result = Broken(result.line, "the dialogue has no turns", result.value.extra)
+            if isinstance(result, Broken):
+                cause, text = (
+                    part.encode(errors="backslashreplace").decode() for part in (result.cause, result.text)
+                )
+                self._skipped.append(Skipped(file.name, result.line, cause, text))
+                self._faults.append(f"{file.name}, {unit} {result.line}: {cause}")
+            else:
+                yield self._accepted(result.value)
+
+    def _accepted(self, dialogue: Dialogue) -> Dialogue:
+        if dialogue.id in self._ids:
+            self._job.odd("the id of an earlier one, which `mgcrs validate` reports as an error", dialogue.id)
+        if not all(turn.text.strip() for turn in dialogue.turns):
+            self._job.odd("an empty turn, which `mgcrs validate` reports as an error", dialogue.id)
+        self._ids.add(dialogue.id)
+        self._turns += len(dialogue.turns)
+        return msgspec.structs.replace(dialogue, split=self._split) if self._split else dialogue
+
+    def _sources(self, file: InputFile, format_: Format) -> tuple[Source, ...]:
+        if file in self._job.origins:
+            return self._job.origins[file]
+        return (Source(str(file.relative), file.sha256(), format_.licence),)

@@ -1,0 +1,21 @@
+"""`Usr:` and `Bot:` lines, and a blank line between dialogues."""
+
+import re
+from pathlib import Path
+
+from mgcrs_data.corpus import Corpus
+from mgcrs_data.formats.mixedfs.transcript import CONTINUATION
+from mgcrs_data.output import whole_file
+
+_NAMES = {"user": "Usr", "bot": "Bot"}
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+def write(corpus: Corpus, path: Path) -> None:
+    with whole_file(path) as file:
+        for number, dialogue in enumerate(corpus):
+            # A line break within a turn must not pass for a new turn or a new dialogue.
+            turns = (
+                _LINE_END.sub(f"\n{CONTINUATION} ", f"{_NAMES[t.speaker]}: {t.text}") for t in dialogue.turns
+            )
+            file.write(("\n" * bool(number) + "\n".join(turns) + "\n").encode())

@@ -1,0 +1,46 @@
+"""The formats that `convert` reads: each has a module of its name here, and a table in `corpora.toml`."""
+
+import tomllib
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from importlib import import_module
+from pathlib import Path
+
+import msgspec
+
+from mgcrs_data.files import InputFile
+from mgcrs_data.formats.job import Job, Results
+
+# Files of these names hold no dialogues, whatever the format.
+_PAPERWORK = ("readme*", "license*", "licence*", "requirements*.txt", "*.skipped.jsonl")
+
+
+class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    title: str
+    licence: str
+    keys: list[frozenset[str]]
+    suffixes: frozenset[str]
+    companions: list[str] = []
+    official: list[str] = []
+
+    def read(self, file: InputFile, job: Job) -> Results:
+        results: Results = import_module(f"mgcrs_data.formats.{self.name}").read(file, job)
+        return results
+
+    def is_companion(self, file: InputFile) -> bool:
+        return matches(file, self.companions)
+
+    def may_hold(self, file: InputFile) -> bool:
+        """Whether a file that was found in a folder is worth opening."""
+        return file.suffix in self.suffixes and not matches(file, _PAPERWORK)
+
+
+def matches(file: InputFile, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(file.relative.name.lower(), pattern) for pattern in patterns)
+
+
+FORMATS = {
+    name: msgspec.convert({"name": name, **facts}, Format)
+    for name, facts in tomllib.loads(Path(__file__).with_name("corpora.toml").read_text("utf-8")).items()
+}

@@ -1,0 +1,75 @@
+"""Which of the input files hold the dialogues, and in which format."""
+
+import logging
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import InputFile, Located
+from mgcrs_data.formats.job import Job, Results
+from mgcrs_data.formats.recognition import FIRST_RECORDS, UnknownFormatError, recognise
+from mgcrs_data.formats.registry import FORMATS, Format, matches
+
+logger = logging.getLogger(__name__)
+
+
+def candidates(files: Sequence[InputFile], wanted: Format | None) -> list[InputFile]:
+    """The files that may hold dialogues, going by their names. `wanted` is None for any format."""
+    formats = [wanted] if wanted else list(FORMATS.values())
+    companions = [file for file in files if any(format_.is_companion(file) for format_ in formats)]
+    if files and len(companions) == len(files):
+        raise DataError(f"{files[0].name} accompanies a corpus but holds no dialogues; name its whole folder")
+    return [
+        file
+        for file in files
+        if file not in companions and (file.named or any(format_.may_hold(file) for format_ in formats))
+    ]
+
+
+def open_dialogues(file: InputFile, wanted: Format | None, job: Job) -> tuple[Format, Results] | None:
+    """A file's format and its records; None if it was merely found in a folder and is something else."""
+    try:
+        format_ = wanted or recognise(file, job)
+        rivals = (
+            [other for other in job.files if matches(other, format_.official)] if format_.official else []
+        )
+        if rivals and not file.named and file not in rivals:
+            raise UnknownFormatError(f"{file.name} overlaps the official splits")
+        return format_, _read(file, format_, job)
+    except UnknownFormatError as error:
+        if file.named:
+            raise DataError(f"{error}" if wanted else f"cannot tell the format: {error}") from error
+        logger.warning("passed over: %s", error)
+        return None
+
+
+def _read(file: InputFile, format_: Format, job: Job) -> Results:
+    """If the first records all fail, one message about the wrong format says more than one for each."""
+    try:
+        results = format_.read(file, job)
+        first = list(islice(results, FIRST_RECORDS))
+    except DataError:
+        _refuse_other_format(file, format_, job)
+        raise
+    if not any(isinstance(result, Located) for result in first):
+        _refuse_other_format(file, format_, job)
+    if not first:
+        raise DataError(f"{file.name} holds no dialogues")
+    return chain(first, results)
+
+
+def _refuse_other_format(file: InputFile, format_: Format, job: Job) -> None:
+    try:
+        found = recognise(file, job)
+    except UnknownFormatError:
+        # For a file that the user named, the reader's own account of what is missing helps more.
+        if file.named:
+            return
+        raise
+    except DataError:
+        return
+    if found is not format_:
+        raise UnknownFormatError(
+            f"{file.name} looks like {found.title}, not {format_.title}; "
+            f"`mgcrs convert {found.name}` reads it"
+        )

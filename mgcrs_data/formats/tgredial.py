@@ -1,0 +1,132 @@
+"""TG-ReDial, with its profiles, catalogue and watch histories."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
+
+from mgcrs_data.corpus.model import Act, Dialogue, Item, ProfileEntry, Turn
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import Broken, InputFile, Located, is_pickle, json_records, read_pickle, read_tables
+from mgcrs_data.formats.job import Job, Results, split_of
+from mgcrs_data.formats.labels import LABELS
+from mgcrs_data.formats.records import PERSONA, WATCHED, Record, checked, dialogues, extra, tidy, without
+
+T = TypeVar("T")
+_LABELS = LABELS["tgredial"]
+_YEAR = re.compile(r"(?<=.)\(\d{1,4}\)$")
+_Label = list[str | list[str] | None]
+
+
+class _Message(Struct):
+    local_id: int | str
+    role: Literal["Recommender", "Seeker"]
+    content: str
+
+
+class _Conversation(Struct, rename={"movies": "mentionMovies"}):
+    conv_id: int | str
+    messages: list[_Message]
+    goal_path: dict[str, _Label]
+    movies: dict[str, tuple[str | int, str]] = {}
+    user_id: int | str | None = None
+
+
+def read(file: InputFile, job: Job) -> Results:
+    records = _pickled(file) if is_pickle(file) else json_records(file)
+    return dialogues(records, _Reader(file, job).to_dialogue, split_of(file))
+
+
+def _pickled(file: InputFile) -> Iterator[Located[Any]]:
+    if not isinstance(records := read_pickle(file), list):
+        raise DataError(f"{file.name} does not hold a list of dialogues")
+    return (Located(number, record) for number, record in enumerate(records, 1))
+
+
+def _film(douban_id: str | int, title: str) -> Item:
+    return Item(str(douban_id).strip(), _YEAR.sub("", title.strip()))
+
+
+def _lookup(file: InputFile | None, shape: type[dict[str, T]]) -> dict[str, T]:
+    if file is None:
+        return {}
+    content = read_pickle(file)
+    try:
+        return checked(content, shape)
+    except DataError as error:
+        raise DataError(f"{file.name}: {error}") from error
+
+
+def _catalogue(file: InputFile) -> Iterator[tuple[str, Item]]:
+    """Each film, with the number by which watch histories refer to it."""
+    columns = dict.fromkeys(["global_id", "movieName", "db_id"], ())
+    for table in read_tables(file, columns, ["movieName", "db_id"]):
+        for row in table.rows():
+            if isinstance(row, Broken):
+                raise DataError(f"{table.name}, line {row.line}: {row.cause}")
+            cells = dict(zip(table.header, row.value, strict=True))
+            if not cells["db_id"].strip():
+                raise DataError(f"{table.name}, line {row.line}: the film has no db_id; is the file cut off?")
+            yield cells.get("global_id", "").strip(), _film(cells["db_id"], cells["movieName"])
+
+
+class _Reader:
+    def __init__(self, file: InputFile, job: Job) -> None:
+        self._personas = _lookup(job.companion(file, "user2TopicSent.pkl"), dict[str, list[str]])
+        histories = job.companion(file, f"{file.relative.stem.partition('_')[0]}_identity2history.pkl")
+        self._histories = _lookup(histories, dict[str, list[int | str]])
+        catalogue = job.companion(file, "movies_with_mentions.csv")
+        films = list(_catalogue(catalogue)) if catalogue else []
+        job.catalogue += [film for _, film in films]
+        self._films = {film.id: film for _, film in films} | dict(films)
+
+    def to_dialogue(self, record: Record) -> Dialogue:
+        source = checked(record, _Conversation)
+        turns = tuple(_turns(source))
+        user = None if source.user_id is None else str(source.user_id)
+        profile = [ProfileEntry(PERSONA, sentence) for sentence in self._personas.get(user or "", ())]
+        profile += [ProfileEntry(WATCHED, title) for title in self._watched(source, turns)]
+        messages = [without(message, "role", "content") for message in record["messages"]]
+        return Dialogue(
+            id=str(source.conv_id),
+            corpus="tgredial",
+            language="zh",
+            user_id=user,
+            profile=tuple(profile),
+            turns=turns,
+            extra=extra(without(record, "conv_id", "user_id", "messages"), "messages", messages),
+        )
+
+    def _watched(self, source: _Conversation, turns: Sequence[Turn]) -> list[str]:
+        """The history at the first recommendation. Later ones hold this dialogue's own films."""
+        keys = (f"{source.conv_id}/{message.local_id}" for message in source.messages)
+        numbers = next((self._histories[key] for key in keys if key in self._histories), [])
+        films = (self._films.get(str(number)) or Item("", str(number)) for number in numbers)
+        to_come = {item.id for turn in turns for item in turn.items}
+        return [film.name for film in films if film.id not in to_come]
+
+
+def _turns(source: _Conversation) -> Iterator[Turn]:
+    # Taking each label out gives it to the first of two turns that share a number.
+    labels, films = dict(source.goal_path), dict(source.movies)
+    for message in source.messages:
+        film = films.pop(str(message.local_id), None)
+        acts = dict.fromkeys(_acts(labels.pop(str(message.local_id), [])))
+        yield Turn(
+            "bot" if message.role == "Recommender" else "user",
+            *tidy(message.content),
+            acts=tuple(sorted(acts, key=lambda act: act.goal != _LABELS["recommends"])),
+            items=(_film(*film),) if film else (),
+        )
+
+
+def _acts(label: _Label) -> Iterator[Act]:
+    if label and len(label) % 2 == 0:
+        raise DataError(f"the label {label} is not a role followed by pairs of action and topic")
+    for action, topics in zip(label[1::2], label[2::2], strict=True):
+        if not isinstance(action, str) or action not in _LABELS["types"]:
+            raise DataError(f"{action!r} is not an action of TG-ReDial")
+        named = [] if action == _LABELS["recommends"] else [topics] if isinstance(topics, str) else topics
+        for topic in named or [""]:
+            yield Act(_LABELS["types"][action], topic or None, goal=action)
