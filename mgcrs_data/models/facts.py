@@ -19,7 +19,7 @@ class Facts(Struct):
     @classmethod
     def fit(cls, samples: Iterable[Sample]) -> "Facts":
         counts: dict[Triple, int] = {}
-        topics = set()
+        topics: set[str | None] = set()
         for sample in samples:
             topics.update(act.topic for act in sample.answer.acts)
             for triple in sample.answer.knowledge:

@@ -9,8 +9,8 @@ from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.planning.cues import Beliefs
 from mgcrs_data.models.planning.planner import MOST_DIALOGUES, Plan, Planner
-from mgcrs_data.models.wording.consensus import consensus
-from mgcrs_data.models.wording.neighbours import Neighbours, Reply
+from mgcrs_data.models.wording.consensus import Reply, consensus
+from mgcrs_data.models.wording.neighbours import Neighbours
 from mgcrs_data.tasks import Example, Output
 
 Proposer = Callable[[Sequence[Example]], list[list[Reply]]]
@@ -46,7 +46,7 @@ class Memory(Struct):
             if example.task in ("nlg", "response")
         }
         replies = {
-            index: consensus([reply.text for reply in proposed], [reply.sound for reply in proposed])
+            index: consensus(proposed)
             for index, proposed in zip(spoken, propose(list(spoken.values())), strict=True)
         }
         return [

@@ -32,6 +32,12 @@ def previous_topic(example: Example) -> str | None:
     return next((act.topic for act in example.previous_acts if act.topic), None)
 
 
+def covered_attributes(example: Example, topic: str | None) -> set[str]:
+    """The attributes of a topic that earlier turns were about."""
+    acts = (act for turn in example.history for act in turn.acts if act.topic == topic)
+    return {name for act in acts for name in act.attributes}
+
+
 def spoken_name(item: Item) -> str:
     """An item's name without the year that a catalogue adds."""
     return _YEAR.sub("", item.name) or item.name

@@ -14,7 +14,7 @@ from mgcrs_data.tasks import Example, Output
 
 
 class RetrievalSettings(Settings, frozen=True):
-    neighbours: Annotated[int, Meta(ge=1, le=1000)] = 10
+    neighbours: Annotated[int, Meta(ge=1, le=1000)] = 20
 
 
 class Retrieval(Model):

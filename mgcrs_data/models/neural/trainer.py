@@ -97,7 +97,10 @@ def _optimizer(network: nn.Module, learning_rate: float) -> torch.optim.Optimize
     for name, weights in network.named_parameters():
         if weights.requires_grad:
             (old if name.startswith("backbone.") else new).append(weights)
-    groups = [{"params": old}, {"params": new, "lr": learning_rate * _NEW_WEIGHTS_SPEED}]
+    groups: list[dict[str, Any]] = [
+        {"params": old},
+        {"params": new, "lr": learning_rate * _NEW_WEIGHTS_SPEED},
+    ]
     return torch.optim.AdamW(groups, lr=learning_rate, fused=True)
 
 

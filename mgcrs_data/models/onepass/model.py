@@ -30,7 +30,7 @@ from mgcrs_data.models.onepass.pieces import Speller
 from mgcrs_data.models.onepass.reading import Reading
 from mgcrs_data.models.planning.cues import Beliefs, common_cues
 from mgcrs_data.models.state import read_state, write_state
-from mgcrs_data.models.wording.neighbours import Reply
+from mgcrs_data.models.wording.consensus import Reply
 from mgcrs_data.progress import track
 from mgcrs_data.tasks import Example, Output, Sample
 
@@ -41,7 +41,7 @@ class OnePassSettings(NeuralSettings, frozen=True, kw_only=True):
     batch_size: Size = 1  # Dialogues.
     layers: Size = 6  # How many of the backbone's layers are kept, from the bottom.
     samples: Size = 4  # Replies decoded per turn: the likeliest, and sampled ones.
-    neighbours: Count = 10  # Training replies that join them in the consensus.
+    neighbours: Count = 20  # Training replies that join them in the consensus.
     linear_share: Share = 0.5  # The weight of the linear model's cues beside the network's.
 
 
@@ -117,17 +117,19 @@ class OnePass(Model):
                 found.update(zip(indices, (plan.confidence for plan in plans), strict=True))
         return [found[index] for index in range(len(examples))]
 
-    def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood] | None:
-        if any(sample.example.task != "nlg" for sample in samples):
-            return None  # The network words an act, and `response` is given none.
-        found: dict[int, Likelihood] = {}
+    def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood]:
+        # The network words an act, and `response` is given none, so those replies count for nothing.
+        worded = [index for index, sample in enumerate(samples) if sample.example.task == "nlg"]
+        found = [Likelihood(0.0, 0)] * len(samples)
         with self._inference():
-            for lesson, indices in track(list(lessons(samples, self.speller)), "perplexity"):
+            for lesson, spoken in track(
+                list(lessons([samples[i] for i in worded], self.speller)), "perplexity"
+            ):
                 batch = send_to_device(collate([lesson], self.learned.outputs), self.network.roles.device)
                 losses = self.network.reply_losses(self.network.read(batch.inputs), batch).sum(1).tolist()
-                for index, loss, reply in zip(indices, losses, lesson.replies, strict=True):
-                    found[index] = Likelihood(loss, len(reply.pieces))
-        return [found[index] for index in range(len(samples))]
+                for index, loss, reply in zip(spoken, losses, lesson.replies, strict=True):
+                    found[worded[index]] = Likelihood(max(loss, 0.0), len(reply.pieces))
+        return found
 
     @contextmanager
     def _inference(self) -> Iterator[None]:
@@ -155,7 +157,8 @@ class OnePass(Model):
         decoded = reading.replies(examples, self.settings.samples, self.context.seed)
         nearest = self.learned.memory.neighbours.nearest(examples, self.settings.neighbours)
         return [
-            [*(Reply(text, True) for text in own), *near] for own, near in zip(decoded, nearest, strict=True)
+            [*(Reply(text, 1 / len(own)) for text in own), *near]
+            for own, near in zip(decoded, nearest, strict=True)
         ]
 
     def save(self, folder: Path) -> None:

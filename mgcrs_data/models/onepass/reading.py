@@ -23,7 +23,7 @@ _TEMPERATURE, _SMALLEST_SHARE, _LONGEST_VALUE = 0.8, 0.1, 60
 class _Rows(NamedTuple):
     """The replies that are still being decoded."""
 
-    index: Tensor
+    number: Tensor
     bias: Tensor
     position: Tensor
     keys: Tensor
@@ -56,7 +56,7 @@ class Reading:
         luck = torch.rand(count, REPLY, generator=torch.Generator().manual_seed(seed)).to(self._device)
         luck[0] = -1
         rows = rows._replace(
-            index=torch.arange(len(rows.index)).to(self._device), luck=luck.repeat(len(examples), 1)
+            number=torch.arange(len(rows.number)).to(self._device), luck=luck.repeat(len(examples), 1)
         )
         said = self._decode(rows, torch.tensor([piece.id for piece in number.pieces], device=self._device))
         texts = [
@@ -106,7 +106,7 @@ class Reading:
     def _decode(self, rows: _Rows, ids: Tensor) -> dict[int, list[int]]:
         """All rows advance together, a piece a step, and leave as they end."""
         said: dict[int, list[int]] = {}
-        latest = torch.full_like(rows.index, self._speller.special("reply").id)
+        latest = torch.full_like(rows.number, self._speller.special("reply").id)
         for step in range(REPLY):
             own = torch.eye(len(latest), device=self._device).log()
             rows = rows._replace(bias=torch.cat([rows.bias, own], 1))
@@ -116,14 +116,14 @@ class Reading:
             )
             words = _draw(self._next_word_weights(states, rows), rows.luck[:, step])
             ended = words == END
-            said.update(zip(rows.index[ended].tolist(), rows.words[ended].tolist(), strict=True))
+            said.update(zip(rows.number[ended].tolist(), rows.words[ended].tolist(), strict=True))
             rows = rows._replace(words=torch.cat([rows.words, words[:, None]], 1))
             if ended.any():
                 rows = _Rows(*(field[~ended] for field in rows))
-            if not len(rows.index):
+            if not len(rows.number):
                 break
             latest = ids[rows.words[:, -1]]
-        return said | dict(zip(rows.index.tolist(), rows.words.tolist(), strict=True))
+        return said | dict(zip(rows.number.tolist(), rows.words.tolist(), strict=True))
 
     def _next_word_weights(self, states: Tensor, rows: _Rows) -> Tensor:
         recent = latest_words(rows.words)

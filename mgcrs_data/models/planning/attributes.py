@@ -5,7 +5,7 @@ from collections import defaultdict
 from mgcrs_data.models.base import Context
 from mgcrs_data.models.facts import given_facts
 from mgcrs_data.models.planning.cues import Beliefs, log_odds, move
-from mgcrs_data.models.situation import latest_text, previous_topic
+from mgcrs_data.models.situation import covered_attributes, latest_text, previous_topic
 from mgcrs_data.models.sparse import Features
 from mgcrs_data.tasks import Example
 
@@ -28,13 +28,11 @@ def attribute_candidates(
     for triple in facts:
         reasons[triple.relation].append("value said" if triple.object in text else "fact")
 
-    covered = {
-        n for turn in example.history for act in turn.acts if act.topic == topic for n in act.attributes
-    }
-    kind, candidates = move(topic, previous_topic(example)), {}
+    covered = covered_attributes(example, topic)
+    moved, candidates = move(topic, previous_topic(example)), {}
     for name, found in reasons.items():
         flags = [*found, f"facts known {bool(facts)}", f"named {name in text}", f"covered {name in covered}"]
-        features = dict.fromkeys([*flags, f"{name} in {goal}", f"{name} in {goal} {kind}"], 1.0)
+        features = dict.fromkeys([*flags, f"{name} in {goal}", f"{name} in {goal} {moved}"], 1.0)
         features["cue"] = log_odds(beliefs.get(("attribute", (name,)), 0))
         candidates[name] = features
     return candidates

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic
+from mgcrs_data.models.situation import covered_attributes, goal_runs, latest_text, previous_topic
 from mgcrs_data.models.sparse import Features, Logistic, Space, words
 from mgcrs_data.tasks import Example, Sample, topics_of
 
@@ -49,7 +49,7 @@ def common_cues(samples: Iterable[Sample]) -> list[Cue]:
 
 
 def features(example: Example) -> Features:
-    """The last two utterances, and the course of the goals so far."""
+    """The last two utterances, the course of the goals so far, and what is known of the user."""
     runs = goal_runs(example)
     goal, length = runs[0]
     course = ">".join(name for name, _ in runs[:3])
@@ -58,9 +58,7 @@ def features(example: Example) -> Features:
     offers = sum(len(turn.items) for turn in example.history[-length:])
     since_offer = next((age for age, turn in enumerate(reversed(example.history)) if turn.items), None)
     topic = previous_topic(example)
-    covered = {
-        n for turn in example.history for act in turn.acts if act.topic == topic for n in act.attributes
-    }
+    covered = covered_attributes(example, topic)
     flags = [
         f"turn {min(example.turn, 20)}",
         f"goal {goal}",
@@ -73,13 +71,15 @@ def features(example: Example) -> Features:
         *(f"asked {name}" for name in asked),
         *(f"covered {name}" for name in sorted(covered)),
     ]
-    traits = [f"has {entry.key}" for entry in example.profile] + [f"is {entry}" for entry in example.profile]
+    keys = dict.fromkeys(entry.key for entry in example.profile)
     return {
         **dict.fromkeys(flags, 1.0),
-        **dict.fromkeys(traits, 0.15),
+        **{f"goal {goal} knowing {key}": 1.0 for key in keys},
+        **{f"knowing {key}": 0.5 for key in keys},
+        f"knowing {len(keys)} things": 0.5,
         **words(example.situation or "", "at ", 0.5),
-        **words(before[0].text if before else "", "before ", 1.0),
-        **words(latest_text(example), "last ", 2.5),
+        **words(before[0].text if before else "", "before ", 1.5),
+        **words(latest_text(example), "last ", 2.5 if example.utterance else 1.75),
     }
 
 

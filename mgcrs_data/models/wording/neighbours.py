@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -13,17 +12,13 @@ from mgcrs_data.corpus import Turn
 from mgcrs_data.models.planning.cues import move
 from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic, spoken_name
 from mgcrs_data.models.sparse import Features, Space, words
+from mgcrs_data.models.wording.consensus import Reply
 from mgcrs_data.models.wording.slots import Part, shortened, slots_of, template
 from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
 
 _CHUNK = 256
-
-
-class Reply(NamedTuple):
-    """A candidate. It is sound unless it keeps an entity or a fact of the dialogue that it came from."""
-
-    text: str
-    sound: bool
+# How fast a vote loses weight with distance.
+_SHARPNESS = 2.5
 
 
 class _Stored(Struct, array_like=True):
@@ -63,7 +58,7 @@ class Neighbours(Struct, dict=True):
         return space, {name: (chosen, matrix[chosen].T.tocsr()) for name, chosen in members.items()}
 
     def nearest(self, examples: Sequence[Example], count: int) -> list[list[Reply]]:
-        """For each `nlg` example, the `count` nearest replies, made to fit it."""
+        """For each `nlg` example, the `count` nearest replies, made to fit it. Their weights add up to 1."""
         found: list[list[Reply]] = [[] for _ in examples]
         if not self.replies or not count:
             return found
@@ -80,9 +75,10 @@ class Neighbours(Struct, dict=True):
                     space.matrix([_features(examples[n], slots[n]) for n in chunk]) @ matrix
                 ).toarray()
                 for number, row in zip(chunk, closeness, strict=True):
-                    found[number] = [
-                        _filled(self.replies[i], slots[number]) for i in members[_largest(row, count)]
-                    ]
+                    top = _largest(row, count)
+                    weights = np.exp((row[top] - row[top[0]]) * _SHARPNESS)
+                    votes = zip(members[top], (weights / weights.sum()).tolist(), strict=True)
+                    found[number] = [_filled(self.replies[i], slots[number], weight) for i, weight in votes]
         return found
 
 
@@ -117,16 +113,16 @@ def _features(example: Example, slots: Iterable[str]) -> Features:
         f"goal {goal} for {min(length, 6) if goal == past_goal else 0}": 1.0,
         f"topic {kind} offers {bool(example.items)}": 1.0,
         **dict.fromkeys((f"about {name}" for name in attributes), 1.0),
-        **dict.fromkeys((f"fills {slot}" for slot in slots if slot.startswith(("object", "item"))), 1.0),
+        **dict.fromkeys((f"fills {slot}" for slot in slots if slot.startswith(("object", "item"))), 1.3),
         **dict.fromkeys((f"on {topic}" for topic in topics), 0.3),
         **dict.fromkeys((f"says {triple.object}" for triple in example.knowledge), 0.7),
         **words(example.situation or "", "at ", 0.2 if example.history else 1.0),
         **words(example.history[-2].text if len(example.history) > 1 else "", "before ", 0.4),
-        **words(latest_text(example), "last ", 1.2),
+        **words(latest_text(example), "last ", 1.8),
     }
 
 
-def _filled(reply: _Stored, slots: dict[str, str]) -> Reply:
+def _filled(reply: _Stored, slots: dict[str, str], weight: float) -> Reply:
     # An item is the topic of the turns that follow its offer, so either name serves for the other.
     values = {"item": slots.get("topic"), "topic": slots.get("item"), **slots}
     texts, sound = [], reply.sound
@@ -136,4 +132,4 @@ def _filled(reply: _Stored, slots: dict[str, str]) -> Reply:
         if value and slot and slot.startswith("object"):
             value = shortened(value, max(len(text), 24))
         texts.append(value or text)
-    return Reply("".join(texts), sound)
+    return Reply("".join(texts), weight, sound)
