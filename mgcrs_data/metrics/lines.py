@@ -10,6 +10,7 @@ from mgcrs_data.errors import DataError
 from mgcrs_data.metrics.bootstrap import Score, estimate
 from mgcrs_data.metrics.protocols import SCORER_VERSION, get_protocol
 from mgcrs_data.metrics.text import replies
+from mgcrs_data.output import StrPath
 
 HASH_LENGTH = 12
 
@@ -36,3 +37,19 @@ def score_text(outputs: Sequence[str], references: Sequence[str], protocol: str 
     return TextScores(
         f"protocol:{protocol}|test:{test}|resampled:lines|v:{SCORER_VERSION}", len(outputs), scores
     )
+
+
+def score_text_files(outputs: StrPath, references: StrPath, protocol: str = "standard") -> TextScores:
+    """`score_text` of two files with one reply a line. A blank line of `outputs` is an empty reply."""
+    # Imported here so that a model that only tokenizes does not pay for the readers.
+    from mgcrs_data.files import InputFile, read_text
+
+    # Not `splitlines`: a reply may hold U+2028 and other characters at which that cuts.
+    ours, theirs = (
+        read_text(InputFile.at(path)).removesuffix("\n").split("\n") for path in (outputs, references)
+    )
+    while theirs and not theirs[-1].strip() and not "".join(ours[len(theirs) - 1 :]).strip():
+        theirs.pop()
+    if not "".join(ours[len(theirs) :]).strip():
+        del ours[len(theirs) :]
+    return score_text(ours, theirs, protocol)

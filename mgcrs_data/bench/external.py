@@ -1,0 +1,80 @@
+"""Scoring a system that runs elsewhere."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from mgcrs_data.bench.conditions import Conditions, checked
+from mgcrs_data.bench.folder import new_run, refuse_existing
+from mgcrs_data.bench.predictions import FindingsError, PredictionFile
+from mgcrs_data.bench.result import Result, Seconds
+from mgcrs_data.bench.scoring import Answer, by_task
+from mgcrs_data.bench.selection import DEFAULT_TASKS, TaskRequest, corpus_tasks, named_tasks
+from mgcrs_data.corpus import Corpus, Dialogue
+from mgcrs_data.errors import UsageError
+from mgcrs_data.files import find_inputs
+from mgcrs_data.graph import Graph
+from mgcrs_data.output import StrPath
+from mgcrs_data.tasks import TASKS, Example, ScoredTask, samples
+
+_log = logging.getLogger(__name__)
+
+
+def examples(test: Corpus, tasks: TaskRequest = None, background: bool = False) -> list[Example]:
+    """What a system may see for each prediction."""
+    dialogues = checked(test)
+    return [sample.example for sample in samples(dialogues, _tasks(tasks, dialogues, test.name), background)]
+
+
+def score_file(
+    predictions: StrPath,
+    *,
+    test: Corpus,
+    output: StrPath,
+    name: str | None = None,
+    tasks: TaskRequest = None,
+    protocol: str = "standard",
+    train: Corpus | None = None,
+    dev: Corpus | None = None,
+    pretrain: Sequence[Corpus] = (),
+    graph: Graph | None = None,
+    shots: int | None = None,
+    seed: int = 0,
+    pipeline: bool = False,
+    background: bool = False,
+) -> Result:
+    """Make a run of a file of predictions. The arguments from `train` on declare what the system had."""
+    refuse_existing(output)
+    with find_inputs(predictions) as files:
+        if len(files) != 1:
+            raise UsageError(f"{predictions} holds {len(files)} files; name the one with the predictions")
+        file = PredictionFile(files[0])
+    if tasks is None and not file.tasks:
+        raise FindingsError(f"{file.name} holds no predictions", file.findings)
+    conditions = Conditions(test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline)
+    answers = file.answers(samples(conditions.test, _tasks(tasks or file.tasks, conditions.test, test.name)))
+    _note_unknown_items(answers, {item.id for item in conditions.catalogue})
+    result = Result(
+        model=name or Path(output).resolve().name,
+        seed=seed,
+        signature=str(conditions.signature),
+        oracle=conditions.oracle,
+        external=True,
+        seconds=Seconds(),
+        tasks={task: scored.scores() for task, scored in by_task(answers, protocol).items()},
+        data=conditions.data,
+    )
+    with new_run(output, result, answers, test):
+        return result
+
+
+def _tasks(request: TaskRequest, test: Sequence[Dialogue], name: str) -> tuple[ScoredTask, ...]:
+    named = named_tasks(request)
+    return corpus_tasks(named or (DEFAULT_TASKS if request is None else TASKS), test, name, named is not None)
+
+
+def _note_unknown_items(answers: Sequence[Answer], catalogue: set[str]) -> None:
+    """A system that ranks names where ids are wanted would otherwise score 0 without a word."""
+    rankings = (a.output for a in answers if a.sample.example.task == "item" and isinstance(a.output, tuple))
+    if unknown := sorted({item for ranking in rankings for item in ranking} - catalogue):
+        _log.warning(f"{len(unknown):,} ranked ids, such as {unknown[0]!r}, are not in the catalogue")

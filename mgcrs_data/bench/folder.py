@@ -1,0 +1,90 @@
+"""A run as a folder."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from mgcrs_data.bench.predictions import Prediction, PredictionFile, encode_predictions
+from mgcrs_data.bench.result import FORMAT_VERSION, Result
+from mgcrs_data.bench.scoring import Answer
+from mgcrs_data.bench.signature import Signature
+from mgcrs_data.corpus import Corpus
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.files import InputFile
+from mgcrs_data.output import StrPath, whole_folder
+from mgcrs_data.tasks import samples
+
+RESULT, PREDICTIONS, TEST = "result.json", "predictions.jsonl", "test.parquet"
+SETTINGS, LOG = "settings.json", "run.log"
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int = FORMAT_VERSION
+
+
+def refuse_existing(run: StrPath) -> None:
+    """Raise now, and not after hours of training, if the folder is taken."""
+    if Path(run).exists() and (not Path(run).is_dir() or any(Path(run).iterdir())):
+        raise UsageError(f"{run} already exists, and a run replaces nothing; name a new folder, or delete it")
+
+
+@contextmanager
+def new_run(run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus) -> Iterator[Path]:
+    """Write all that a board needs, and yield the folder for whatever else belongs in it."""
+    with whole_folder(run) as folder:
+        write_json(folder / RESULT, result)
+        (folder / PREDICTIONS).write_bytes(encode_predictions(answers))
+        test.save(folder / TEST)
+        yield folder
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def read_result(run: StrPath) -> Result:
+    """The stored result of a run."""
+    path = Path(run) / RESULT
+    if not path.is_file():
+        raise UsageError(
+            f"{run} is not a run: " + (f"it has no {RESULT}" if Path(run).exists() else "no such folder")
+        )
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if msgspec.json.decode(text, type=_Versioned).format_version > FORMAT_VERSION:
+            raise DataError("it was written by a later release; upgrade mgcrs-data")
+        result = msgspec.json.decode(text, type=Result)
+        Signature.parse(result.signature)
+    except (msgspec.DecodeError, UnicodeError, RecursionError, DataError) as error:
+        raise DataError(f"cannot read {path}: {error}") from error
+    return result
+
+
+def read_test(run: StrPath) -> Corpus:
+    """The dialogues that a run was tested on."""
+    return Corpus.load(part_of(run, TEST))
+
+
+def read_answers(run: StrPath) -> list[Answer]:
+    """Every test sample of a run, with the output that the system gave."""
+    tasks = list(read_result(run).tasks)
+    return prediction_file(run).answers(samples(read_test(run), tasks))
+
+
+def read_predictions(run: StrPath) -> list[Prediction]:
+    """The lines of a run's predictions, each output in its task's type."""
+    file = prediction_file(run)
+    file.answers(())
+    return list(file.predictions.values())
+
+
+def prediction_file(run: StrPath) -> PredictionFile:
+    return PredictionFile(InputFile.at(part_of(run, PREDICTIONS)))
+
+
+def part_of(run: StrPath, name: str) -> Path:
+    if not (Path(run) / name).is_file():
+        raise DataError(f"{run} lacks its {name}")
+    return Path(run) / name

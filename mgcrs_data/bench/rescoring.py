@@ -1,0 +1,67 @@
+"""Scoring a finished run again from its folder, and holding its stored result against that."""
+
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from mgcrs_data.bench.folder import TEST, part_of, prediction_file, read_test
+from mgcrs_data.bench.result import Result
+from mgcrs_data.bench.scoring import ScoredAnswers, by_task
+from mgcrs_data.bench.signature import Signature, describe
+from mgcrs_data.corpus import Dialogue
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import InputFile
+from mgcrs_data.output import StrPath
+from mgcrs_data.tasks import Sample, ScoredTask, samples
+
+
+class Rescorer:
+    """Reads each test set once, however many runs share it."""
+
+    def __init__(self) -> None:
+        self._hashes: dict[str, str] = {}  # Of a test set, by that of its file.
+        self._dialogues: dict[str, list[Dialogue]] = {}
+        self._samples: dict[tuple[str, ScoredTask], list[Sample]] = {}
+
+    def rescore(self, run: StrPath, result: Result) -> dict[ScoredTask, ScoredAnswers]:
+        signature = Signature.parse(result.signature)
+        if self._test_hash(Path(run)) != signature.test:
+            raise DataError(f"the {TEST} of {run} does not match its signature")
+        for task in result.tasks:
+            if (signature.test, task) not in self._samples:
+                self._samples[signature.test, task] = samples(self._dialogues[signature.test], [task])
+        posed = [sample for task in result.tasks for sample in self._samples[signature.test, task]]
+        scored = by_task(prediction_file(run).answers(posed), signature.protocol)
+        if extra := [task for task in result.tasks if task not in scored]:
+            raise DataError(f"{run} has scores of {extra[0]}, and its test set has no example of it")
+        return scored
+
+    def _test_hash(self, run: Path) -> str:
+        file = InputFile.at(part_of(run, TEST)).sha256()
+        if file not in self._hashes:
+            dialogues = list(read_test(run))
+            self._hashes[file] = describe(TEST, dialogues).hash
+            self._dialogues.setdefault(self._hashes[file], dialogues)
+        return self._hashes[file]
+
+
+def mismatches(result: Result, scored: Mapping[ScoredTask, ScoredAnswers]) -> list[str]:
+    """Each stored figure that the predictions do not give."""
+    again = {task: answers.scores() for task, answers in scored.items()}
+    return list(_differences("", msgspec.to_builtins(result.tasks), msgspec.to_builtins(again)))
+
+
+def _differences(path: str, stored: Any, again: Any) -> Iterator[str]:
+    """Only what is stored counts, so that a later release may add metrics and slices."""
+    if isinstance(stored, dict):
+        for key, value in stored.items():
+            yield from _differences(f"{path} {key}", value, (again or {}).get(key))
+    elif stored != again and (
+        None in (stored, again) or not math.isclose(stored, again, rel_tol=1e-6, abs_tol=1e-9)
+    ):
+        claimed, found = ("nothing" if figure is None else f"{figure:.6g}" for figure in (stored, again))
+        name = path.strip().replace(" metrics", "").removesuffix(" value")
+        yield f"{name} is stored as {claimed}, and the predictions give {found}"

@@ -1,0 +1,122 @@
+"""From samples and a system's outputs to scores."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mgcrs_data.bench.result import Scores, TaskScores
+from mgcrs_data.bench.slices import SLICES
+from mgcrs_data.corpus import Act
+from mgcrs_data.metrics import Estimate, Protocol, Score, Tally, estimate, get_protocol, labels, ranking, text
+from mgcrs_data.metrics.tally import Integers, mean, perplexity
+from mgcrs_data.models import Likelihood
+from mgcrs_data.tasks import TASKS, Output, Sample, ScoredTask, goals_of, topics_of
+
+
+class Answer(NamedTuple):
+    """What a system made of one sample."""
+
+    sample: Sample
+    output: Output
+    likelihood: Likelihood | None = None
+
+
+class Part(NamedTuple):
+    """The examples that have one value of a slice."""
+
+    n: int
+    estimates: dict[str, Estimate]
+
+
+class ScoredAnswers:
+    """The answers to one task, with the statistics that every score of them is made from."""
+
+    def __init__(self, task: ScoredTask, answers: Sequence[Answer], protocol: Protocol) -> None:
+        self.answers = answers
+        self.tally = _tally(task, answers, protocol)
+        # Numbered by id, so that the resamples do not depend on the order of a file.
+        self._dialogues = _codes([answer.sample.example.dialogue for answer in answers])[1]
+        self.estimates = estimate(self.tally, self._dialogues)
+
+    def scores(self, slices: bool = True) -> TaskScores:
+        n, unparsed = len(self.answers), sum(answer.output is None for answer in self.answers)
+        parts = {
+            name: {value: Scores(part.n, _scores(part.estimates)) for value, part in values.items()}
+            for name, values in (self.slices.items() if slices else ())
+        }
+        return TaskScores(n, _scores(self.estimates), unparsed, parts)
+
+    @cached_property
+    def slices(self) -> dict[str, dict[str, Part]]:
+        return {name: dict(self._parts(name)) for name in SLICES}
+
+    def _parts(self, name: str) -> Iterator[tuple[str, Part]]:
+        values, codes = _codes([SLICES[name](answer.sample) for answer in self.answers])
+        for code, value in enumerate(values):
+            chosen = codes == code
+            yield value, Part(int(chosen.sum()), estimate(self.tally, self._dialogues, chosen))
+
+
+def score(
+    samples: Sequence[Sample], outputs: Sequence[Output], protocol: str = "standard", slices: bool = True
+) -> dict[ScoredTask, TaskScores]:
+    """Score one output per sample, by task. An output of None is wrong."""
+    answers = [Answer(sample, output) for sample, output in zip(samples, outputs, strict=True)]
+    return {task: scored.scores(slices) for task, scored in by_task(answers, protocol).items()}
+
+
+def by_task(answers: Sequence[Answer], protocol: str) -> dict[ScoredTask, ScoredAnswers]:
+    rules = get_protocol(protocol)
+    ordered = sorted(answers, key=lambda answer: (answer.sample.example.dialogue, answer.sample.example.turn))
+    groups = {task: [answer for answer in ordered if answer.sample.example.task == task] for task in TASKS}
+    return {task: ScoredAnswers(task, group, rules) for task, group in groups.items() if group}
+
+
+def _codes(values: list[str]) -> tuple[list[str], Integers]:
+    numbers = {value: number for number, value in enumerate(sorted(set(values)))}
+    return list(numbers), np.array([numbers[value] for value in values], np.int64)
+
+
+def _scores(estimates: dict[str, Estimate]) -> dict[str, Score]:
+    return {name: one.score() for name, one in estimates.items()}
+
+
+def _tally(task: ScoredTask, answers: Sequence[Answer], protocol: Protocol) -> Tally:
+    outputs: list[Any] = [answer.output for answer in answers]
+    turns = [answer.sample.answer for answer in answers]
+    match task:
+        case "nlu" | "dap":
+            return _acts(outputs, [turn.acts[0] for turn in turns], protocol)
+        case "goal":
+            return labels.goals(outputs, [goals_of(turn.acts) for turn in turns], protocol)
+        case "topic":
+            chosen = [output and output.chosen for output in outputs]
+            ranked = [output.ranked if output else () for output in outputs]
+            return labels.topics(chosen, ranked, [topics_of(turn.acts) for turn in turns], protocol)
+        case "item":
+            golds = [[item.id for item in turn.items] for turn in turns]
+            return ranking.items([output or () for output in outputs], golds)
+        case "nlg" | "response":
+            replies = [output or "" for output in outputs]
+            facts = [[triple.object for triple in turn.knowledge] for turn in turns]
+            tally = text.replies(replies, [turn.text for turn in turns], protocol)
+            return tally | text.knowledge(replies, facts, protocol) | _perplexity(answers)
+
+
+def _acts(outputs: Sequence[Act | None], golds: Sequence[Act], protocol: Protocol) -> Tally:
+    right = [act is not None and act.type == gold.type for act, gold in zip(outputs, golds, strict=True)]
+    topics = [None if act is None else topics_of((act,)) for act in outputs]
+    attributes = [None if act is None else act.attributes for act in outputs]
+    return (
+        {"type_acc": mean(right)}
+        | labels.main_topics(topics, [topics_of((gold,)) for gold in golds], protocol)
+        | labels.attributes(attributes, [gold.attributes for gold in golds])
+    )
+
+
+def _perplexity(answers: Sequence[Answer]) -> Tally:
+    """Only where every reply has a likelihood: a system cannot pick the replies that count."""
+    known = [answer.likelihood for answer in answers if answer.likelihood is not None]
+    return {"ppl": perplexity(*zip(*known, strict=True))} if len(known) == len(answers) else {}

@@ -1,0 +1,62 @@
+"""Which tasks a run does."""
+
+from collections.abc import Sequence
+
+from mgcrs_data.corpus import Dialogue
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.models import Recipe
+from mgcrs_data.tasks import TASKS, ScoredTask, needs, samples
+
+DEFAULT_TASKS: tuple[ScoredTask, ...] = ("nlu", "dap", "nlg")
+# Names, `a,b` or `all`. None is the default.
+TaskRequest = str | Sequence[str] | None
+# What a model must answer first, when its own answers stand in for the gold ones.
+_UPSTREAM: dict[ScoredTask, tuple[ScoredTask, ...]] = {"topic": ("goal",), "item": ("goal", "topic")}
+
+
+def named_tasks(request: TaskRequest) -> tuple[ScoredTask, ...] | None:
+    """The tasks of a request that names them; None for the default and for `all`."""
+    if request is None:
+        return None
+    words = request.replace("，", ",").split(",") if isinstance(request, str) else request
+    names = [word.strip().lower() for word in words if word.strip()]
+    if names == ["all"]:
+        return None
+    if unknown := [name for name in names if name not in TASKS] or ([] if names else [""]):
+        why = "is for training only: give its pairs to --pretrain" if unknown[0] == "kbqa" else "is no task"
+        raise UsageError(f"{unknown[0]!r} {why}. The tasks are {', '.join(TASKS)}, or all")
+    return tuple(task for task in TASKS if task in names)
+
+
+def possible_tasks(recipe: Recipe, pipeline: bool) -> tuple[ScoredTask, ...]:
+    return tuple(task for task in TASKS if set(with_upstream([task], pipeline)) <= set(recipe.cls.tasks))
+
+
+def model_tasks(request: TaskRequest, recipe: Recipe, pipeline: bool) -> tuple[ScoredTask, ...]:
+    """The tasks of a request that a model can do. One that is asked for by name is never dropped."""
+    own, able, named = recipe.cls.tasks, possible_tasks(recipe, pipeline), named_tasks(request)
+    if lacking := [
+        task for task in with_upstream(named or (() if able else own), pipeline) if task not in own
+    ]:
+        why = "" if named and lacking[0] in named else ", which --pipeline needs"
+        raise UsageError(f"{recipe.name} cannot do {', '.join(lacking)}{why}; it does {', '.join(own)}")
+    if request is None:
+        return tuple(task for task in DEFAULT_TASKS if task in able) or able
+    return named or able
+
+
+def corpus_tasks(
+    tasks: Sequence[ScoredTask], test: Sequence[Dialogue], name: str, required: bool
+) -> tuple[ScoredTask, ...]:
+    """Those of the tasks that the test dialogues have examples of."""
+    posed = tuple(task for task in tasks if any(samples([dialogue], [task]) for dialogue in test))
+    if not posed or (required and len(posed) < len(tasks)):
+        lacks = "; ".join(f"{task} needs {needs(task)}" for task in tasks if task not in posed)
+        raise DataError(f"{name} lacks the labels for a task: {lacks}, and it has none")
+    return posed
+
+
+def with_upstream(tasks: Sequence[ScoredTask], pipeline: bool) -> tuple[ScoredTask, ...]:
+    """The tasks that a model has to learn in order to do these."""
+    earlier = [before for task in tasks for before in _UPSTREAM.get(task, ())] if pipeline else []
+    return tuple(task for task in TASKS if task in tasks or task in earlier)

@@ -1,0 +1,76 @@
+"""An experiment as data: models × settings × seeds."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.files import InputFile, read_text
+from mgcrs_data.output import StrPath
+from mgcrs_data.resources import resource
+from mgcrs_data.tasks import ScoredTask
+
+_Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
+# A suite is data, so it cannot name code to import, as module:Class would.
+_Models = Annotated[tuple[Annotated[str, Meta(pattern=r"^[^:]+$")], ...], Meta(min_length=1)]
+
+
+class Setting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The options of `mgcrs bench run` that some runs share. Paths start at the data folder.
+
+    Each number of `shots` makes its own runs; with none, they train on all of `train`. Each model does
+    those of the `tasks` that it can.
+    """
+
+    name: Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
+    models: _Models
+    tasks: Annotated[tuple[ScoredTask, ...], Meta(min_length=1)] = ("nlu", "dap", "nlg")
+    test: str
+    train: str | None = None
+    dev: str | None = None
+    pretrain: tuple[str, ...] = ()
+    kg: str | None = None
+    shots: tuple[_Count, ...] = ()
+    pipeline: bool = False
+    background: bool = False
+    protocol: str = "standard"
+
+
+class Suite(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An experiment: every model of every setting, once per seed."""
+
+    format_version: Annotated[int, Meta(ge=1, le=1)] = 1
+    description: str = ""
+    seeds: Annotated[tuple[_Count, ...], Meta(min_length=1)] = (0,)
+    settings: Annotated[tuple[Setting, ...], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        if len({setting.name for setting in self.settings}) < len(self.settings):
+            raise ValueError("two settings have one name")
+
+
+def suites() -> dict[str, Path]:
+    """The suites that ship with the package."""
+    return {path.stem: path for path in sorted(resource("benchmarks", "suites").glob("*.toml"))}
+
+
+def load_suite(name: StrPath) -> Suite:
+    """A suite from its file, or by its name. The presets' files that it names are found beside it."""
+    path = Path(name) if Path(name).is_file() else suites().get(str(name))
+    if path is None:
+        raise UsageError(f"{name} is neither a file nor one of the suites: {', '.join(suites())}")
+    try:
+        suite = msgspec.convert(tomllib.loads(read_text(InputFile.at(path))), Suite)
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path} is not a suite: {error}") from error
+
+    def located(setting: Setting) -> Setting:
+        models = tuple(
+            str(path.parent / model) if model.endswith(".toml") else model for model in setting.models
+        )
+        return msgspec.structs.replace(setting, models=models)
+
+    return msgspec.structs.replace(suite, settings=tuple(map(located, suite.settings)))

@@ -1,0 +1,57 @@
+"""The options that say what a system is tested on and what it had."""
+
+from typing import Any
+
+import click
+
+from mgcrs_data.cli import options
+
+test = click.option("--test", required=True, metavar="CORPUS", help="The dialogues to test on.")
+protocol = click.option(
+    "--protocol",
+    default="standard",
+    show_default=True,
+    metavar="P",
+    help="standard, unimind-durecdial or unimind-tgredial.",
+)
+background = click.option(
+    "--background", is_flag=True, help="The system sees each dialogue's background knowledge."
+)
+_CONDITIONS = [
+    test,
+    click.option("--train", metavar="CORPUS", help="The dialogues to train on, or to draw shots from."),
+    click.option("--dev", metavar="CORPUS", help="The dialogues to choose checkpoints on."),
+    click.option("--pretrain", multiple=True, metavar="CORPUS", help="Pre-training data; may be repeated."),
+    click.option("--kg", metavar="GRAPH", help="A graph that supplies candidate topics and facts."),
+    click.option(
+        "--shots", type=click.IntRange(0), metavar="N", help="Train on N dialogues; 0 is zero-shot."
+    ),
+    options.seed,
+    click.option("--pipeline", is_flag=True, help="topic and item get the system's own goals and topics."),
+    background,
+    protocol,
+]
+
+
+def tasks(default: str) -> Any:
+    names = "nlu, dap, nlg, goal, topic, item, response"
+    return click.option("--tasks", metavar="A,B", help=f"Any of {names}; or all.  [default: {default}]")
+
+
+def conditions(command: options.F) -> options.F:
+    for option in reversed(_CONDITIONS):
+        command = option(command)
+    return command
+
+
+def loaded(given: dict[str, Any]) -> dict[str, Any]:
+    """The values of `conditions`, with objects in place of paths."""
+    from mgcrs_data.corpus import Corpus
+    from mgcrs_data.graph import Graph
+
+    values = given | {
+        name: Corpus.load(given[name]) for name in ("test", "train", "dev") if given[name] is not None
+    }
+    values["pretrain"] = [Corpus.load(path) for path in given["pretrain"]]
+    values["graph"] = None if (path := values.pop("kg")) is None else Graph.load(path)
+    return values
