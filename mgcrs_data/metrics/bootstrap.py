@@ -10,7 +10,8 @@ from mgcrs_data.metrics.tally import Distinct, Floats, Integers, Mask, Summed, T
 
 RESAMPLES = 1000
 ALPHA = 0.05
-_DRAWS_AT_ONCE = 2**17  # Small enough to stay in the processor's cache.
+_ROWS_AT_ONCE = 40  # Enough for a quick matrix product.
+_DRAWS_AT_ONCE = 2**16  # Few enough to stay in the processor's cache.
 
 
 class Score(Struct, frozen=True):
@@ -98,14 +99,15 @@ def _resamples(units: int, seed: int = 0) -> Iterator[Floats]:
     # `Generator.integers`. Stored intervals can therefore be recomputed.
     bits = np.random.PCG64(seed)
     step = max(1, _DRAWS_AT_ONCE // units)
-    for start in range(0, RESAMPLES, step):
-        rows = min(step, RESAMPLES - start)
-        words = bits.random_raw((rows * units + 1) // 2).astype("<u8", copy=False).view("<u4")
-        drawn = words[: rows * units].reshape(rows, units).astype(np.int64)
-        drawn *= units
-        drawn >>= 32
-        drawn += np.arange(rows)[:, None] * units
-        yield np.bincount(drawn.ravel(), minlength=rows * units).reshape(rows, units).astype(float)
+    for start in range(0, RESAMPLES, _ROWS_AT_ONCE):
+        counts = np.empty((min(_ROWS_AT_ONCE, RESAMPLES - start), units))
+        for rows in (counts[first : first + step] for first in range(0, len(counts), step)):
+            words = bits.random_raw((len(rows), (units + 1) // 2)).astype("<u8", copy=False).view("<u4")
+            drawn = np.multiply(words[:, :units], units, dtype=np.int64)
+            drawn >>= 32
+            drawn[1:] += np.arange(1, len(rows))[:, None] * units
+            rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
+        yield counts
 
 
 def _interval(values: Floats | None) -> tuple[float | None, float | None]:

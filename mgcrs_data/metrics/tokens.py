@@ -14,7 +14,7 @@ _BERT_HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ceaf\U0002f
 # All of Han, with 々 and 〇, then kana, bopomofo and hangul.
 _CJK = _BERT_HAN + "\U0002ceb0-\U000323af\u3005-\u3007\u3041-\u312f\uac00-\ud7a3"
 _INVISIBLE = "\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff"
-_TOKEN = re.compile(rf"[^\W_{_CJK}]+|[^\s{_INVISIBLE}]")
+TOKEN = re.compile(rf"[^\W_{_CJK}]+|[^\s{_INVISIBLE}]")
 _IS_HAN = re.compile(f"[{_BERT_HAN}]").match
 _TITLES = re.compile("《.*》", re.DOTALL)
 
@@ -28,7 +28,7 @@ def normalize(text: str) -> str:
 
 def tokenize(text: str) -> list[str]:
     """The `standard` tokens: a CJK character, a run of letters or digits, or a punctuation mark or symbol."""
-    return _TOKEN.findall(normalize(text))
+    return TOKEN.findall(normalize(text))
 
 
 def bert_tokens(text: str) -> list[str]:

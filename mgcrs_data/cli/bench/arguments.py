@@ -1,5 +1,6 @@
 """The options that say what a system is tested on and what it had."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -33,7 +34,7 @@ _CONDITIONS = [
 ]
 
 
-def tasks(default: str) -> Any:
+def tasks(default: str) -> Callable[[options.F], options.F]:
     names = "nlu, dap, nlg, goal, topic, item, response"
     return click.option("--tasks", metavar="A,B", help=f"Any of {names}; or all.  [default: {default}]")
 
@@ -49,7 +50,7 @@ def loaded(given: dict[str, Any]) -> dict[str, Any]:
     from mgcrs_data.corpus import Corpus
     from mgcrs_data.graph import Graph
 
-    values = given | {
+    values: dict[str, Any] = given | {
         name: Corpus.load(given[name]) for name in ("test", "train", "dev") if given[name] is not None
     }
     values["pretrain"] = [Corpus.load(path) for path in given["pretrain"]]

@@ -1,5 +1,6 @@
 """`mgcrs bench run` and `mgcrs bench suite`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ def _settings(context: click.Context, option: click.Parameter, pairs: tuple[str,
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
-def _set(description: str) -> Any:
+def _set(description: str) -> Callable[[options.F], options.F]:
     return click.option(
         "--set", "settings", multiple=True, callback=_settings, metavar="KEY=VALUE", help=description
     )
