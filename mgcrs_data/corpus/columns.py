@@ -1,7 +1,8 @@
 """Between records and Arrow columns, a column at a time, guided by the records' own type annotations."""
 
+from array import array
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import msgspec
@@ -58,6 +59,13 @@ def lines_to_batch(lines: bytes) -> pa.RecordBatch:
     return table.combine_chunks().to_batches()[0]
 
 
+def string_array(strings: Sequence[str]) -> pa.StringArray:
+    """As `pa.array`, which takes longer to import pandas than most commands take to run."""
+    encoded = [string.encode() for string in strings]
+    offsets = array("i", accumulate(map(len, encoded), initial=0))
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
 def to_dialogues(batch: pa.RecordBatch) -> list[Dialogue]:
     """The rows of a batch that has no `violations`."""
     return _decode(batch.to_struct_array(), _DIALOGUE)
@@ -73,7 +81,7 @@ def _decode(column: pa.Array, shape: inspect.Type) -> list[Any]:
             return [record(**dict(zip(names, row, strict=True))) for row in zip(*values, strict=True)]
         case inspect.VarTupleType(item_type=item):
             elements = tuple(_decode(column.values, item))
-            return [elements[start:end] for start, end in pairwise(column.offsets.to_numpy().tolist())]
+            return [elements[start:end] for start, end in pairwise(column.offsets.to_pylist())]
         case _:
             strings: list[Any] = column.to_pylist()
             return strings

@@ -1,11 +1,10 @@
-"""A corpus in memory."""
+"""A corpus, as Python sees it."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ import pyarrow.parquet as pq
 
 from mgcrs_data.corpus.columns import SCHEMA, to_dialogues, violations
 from mgcrs_data.corpus.model import SPLITS, Dialogue, Item, Source
+from mgcrs_data.corpus.snapshot import Snapshot
 from mgcrs_data.corpus.store import BATCH_ROWS, CorpusWriter, complete_catalogue, items_in, read_footer
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.output import StrPath, whole_file
@@ -29,14 +29,16 @@ class Corpus:
     It is a snapshot: replacing the file that it came from does not change it.
     """
 
-    def __init__(self, parquet: bytes, name: str = "the corpus", split: str | None = None) -> None:
+    def __init__(self, parquet: bytes | Snapshot, name: str = "the corpus", split: str | None = None) -> None:
         self.name = name
-        self._parquet = parquet
+        self._parquet = parquet if isinstance(parquet, Snapshot) else Snapshot(parquet)
         self._split = split
         try:
             file = self._open()
         except (pa.ArrowException, OSError) as error:
-            hint = "is cut off or damaged" if parquet.startswith(b"PAR1") else "is not Parquet"
+            hint = (
+                "is cut off or damaged" if self._parquet.reader.read_at(4, 0) == b"PAR1" else "is not Parquet"
+            )
             raise DataError(f"{name} {hint}; `mgcrs convert` makes a corpus from raw files") from error
         self.footer = read_footer(file, name)
         columns = [column for column in file.schema_arrow.names if not column.startswith("__index_level_")]
@@ -64,29 +66,29 @@ class Corpus:
             return cls.load(file).select(split)
         if not Path(name).is_file():
             raise UsageError(f"{name}: no such file")
-        return cls(Path(name).read_bytes(), name)
+        return cls(Snapshot.of(Path(name)), name)
 
     @classmethod
     def from_dialogues(
         cls, dialogues: Iterable[Dialogue], sources: Iterable[Source] = (), catalogue: Iterable[Item] = ()
     ) -> Corpus:
         """A corpus of these dialogues. Items that they recommend are added to the catalogue."""
-        with CorpusWriter(sink := BytesIO(), sources, catalogue) as writer:
+        with CorpusWriter((parquet := Snapshot()).file, sources, catalogue) as writer:
             writer.write(dialogues)
-        return cls(sink.getvalue())
+        return cls(parquet)
 
     def with_batches(self, batches: Iterable[pa.RecordBatch]) -> Corpus:
         """A corpus of other rows, with this one's sources and catalogue."""
-        with CorpusWriter(sink := BytesIO(), self.sources, self.catalogue) as writer:
+        with CorpusWriter((parquet := Snapshot()).file, self.sources, self.catalogue) as writer:
             for batch in batches:
                 writer.write_batch(batch)
-        return Corpus(sink.getvalue(), self.name)
+        return Corpus(parquet, self.name)
 
     def save(self, path: StrPath) -> None:
         """Write the corpus, whole or not at all."""
         whole = self if self._split is None else self.with_batches(self.batches())
         with whole_file(path) as file:
-            file.write(whole._parquet)
+            whole._parquet.copy_to(file)
 
     def select(self, split: str) -> Corpus:
         """One split, with the catalogue of the whole file."""
@@ -149,11 +151,12 @@ class Corpus:
                 if batch.schema != schema:
                     batch = batch.select(schema.names).cast(schema)
                 if self._split:
-                    batch = batch.filter(pc.equal(batch["split"], self._split))
+                    # Comparing with a Python string would make pyarrow import pandas.
+                    batch = batch.filter(pc.match_like(batch["split"], self._split))
                 if batch.num_rows:
                     yield batch
         except (pa.ArrowException, OSError) as error:
             raise DataError(f"{self.name} is damaged, or its columns have other types: {error}") from error
 
     def _open(self) -> pq.ParquetFile:
-        return pq.ParquetFile(pa.BufferReader(self._parquet), page_checksum_verification=True)
+        return pq.ParquetFile(self._parquet.reader, pre_buffer=False, page_checksum_verification=True)

@@ -21,7 +21,10 @@ def content_id(corpus: str, content: object) -> str:
 
 def bare(text: str) -> str:
     """The letters and digits of a text, in one width and case."""
-    return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", _NOT_A_WORD.sub("", text))).casefold()
+    letters = text if text.isalnum() else _NOT_A_WORD.sub("", text)
+    if not unicodedata.is_normalized("NFKC", letters):
+        letters = _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", letters))
+    return letters.casefold()
 
 
 def fingerprint(utterances: Iterable[str]) -> bytes:

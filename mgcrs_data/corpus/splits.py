@@ -8,6 +8,7 @@ from itertools import islice
 
 import pyarrow as pa
 
+from mgcrs_data.corpus.columns import string_array
 from mgcrs_data.corpus.corpus import Corpus
 from mgcrs_data.corpus.identity import fingerprint, fingerprints
 from mgcrs_data.corpus.model import SPLITS, Dialogue
@@ -65,5 +66,5 @@ def _lot(purpose: str, text: bytes) -> bytes:
 
 def _relabelled(corpus: Corpus, splits: Iterator[str]) -> Iterator[pa.RecordBatch]:
     for batch in corpus.batches():
-        column = pa.array(islice(splits, batch.num_rows), pa.string())
+        column = string_array(list(islice(splits, batch.num_rows)))
         yield batch.set_column(batch.schema.get_field_index("split"), "split", column)

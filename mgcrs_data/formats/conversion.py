@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
-from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
 from mgcrs_data.corpus import SPLITS, Corpus, Dialogue, Source
+from mgcrs_data.corpus.snapshot import Snapshot
 from mgcrs_data.corpus.store import CorpusWriter
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import Broken, InputFile, find_inputs, is_pickle, refuse_overwrite
@@ -57,8 +57,8 @@ def convert(
     """
     with find_inputs(paths) as files:
         job = Job(files, fields or {}, labels or {})
-        _Conversion(format, job, split, skip_invalid).write(sink := BytesIO())
-    return Corpus(sink.getvalue())
+        _Conversion(format, job, split, skip_invalid).write((parquet := Snapshot()).file)
+    return Corpus(parquet)
 
 
 def convert_to_file(

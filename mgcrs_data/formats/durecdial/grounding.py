@@ -16,6 +16,7 @@ _QUESTIONS = {relation: re.compile(words) for relation, words in LABELS["questio
 _THE_STAR = re.compile("[他她]")
 _CREDITS = frozenset({"主演", "演唱"})
 _OFFERS = frozenset({"适合吃", "适合听", "特色菜"})
+_OWNED = _CREDITS | _OFFERS
 _PROSE = frozenset({"评论", "简介", "成就", "获奖", "新闻", "成分"})
 # A turn quotes a description if it repeats this many of its character pairs, or this share of them.
 _QUOTED_PAIRS, _QUOTED_SHARE = 5, 0.6
@@ -26,10 +27,13 @@ def attribute(triple: Triple, language: str) -> str:
     return WEATHER[language] if _DATE.fullmatch(triple.relation) else triple.relation
 
 
-@lru_cache(maxsize=16384)
-def _pairs(text: str) -> frozenset[str]:
-    letters = bare(text)
+def _pairs_of(letters: str) -> frozenset[str]:
     return frozenset(map(add, letters, letters[1:]))
+
+
+@lru_cache(maxsize=2048)
+def _pairs(text: str) -> frozenset[str]:
+    return _pairs_of(bare(text))
 
 
 class Grounder:
@@ -42,7 +46,7 @@ class Grounder:
         for triple in background:
             self._by_attribute.setdefault(attribute(triple, "zh"), []).append(triple)
             index = self._prose if triple.relation in _PROSE else self._facts
-            owner = triple.object if triple.relation in _CREDITS | _OFFERS else None
+            owner = triple.object if triple.relation in _OWNED else None
             for entity in {triple.subject, owner or triple.subject}:
                 index.setdefault(title(entity), []).append(triple)
         self._last: tuple[Goal, str | None] | None = None
@@ -59,7 +63,8 @@ class Grounder:
         elif goal.type == "task" and goal.key != "新闻点播":
             found = []
         elif by_bot:
-            found = self._asked + self._stated(title(topic), text) + self._quoted(title(topic), text)
+            name, letters = title(topic), bare(text)
+            found = self._asked + self._stated(name, text, letters) + self._quoted(name, letters)
         else:
             found = self._questioned(goal, title(topic), text)
         self._asked = [] if by_bot or topic is None else found
@@ -92,8 +97,7 @@ class Grounder:
         birthplace = any(triple.relation == "出生地" for triple in found)
         return [triple for triple in found if not (birthplace and triple.relation == "生日")]
 
-    def _stated(self, topic: str, text: str) -> list[Triple]:
-        letters = bare(text)
+    def _stated(self, topic: str, text: str, letters: str) -> list[Triple]:
         found = []
         for triple in self._facts.get(topic, ()):
             if triple.relation in _OFFERS:
@@ -112,14 +116,17 @@ class Grounder:
                 found.append(triple)
         return found
 
-    def _quoted(self, topic: str, text: str) -> list[Triple]:
+    def _quoted(self, topic: str, letters: str) -> list[Triple]:
         """For each kind of description, the one that the text is closest to."""
-        said = _pairs(text) - _pairs(topic)
+        if topic not in self._prose:
+            return []
+        said = _pairs_of(letters) - _pairs(topic)
         best: dict[str, tuple[float, Triple]] = {}
-        for triple in self._prose.get(topic, ()):
+        for triple in self._prose[topic]:
             pairs = _pairs(triple.object)
-            shared = len(pairs & said)
-            closeness = max(shared / _QUOTED_PAIRS, shared / (len(pairs) or 1) / _QUOTED_SHARE)
+            if not (shared := len(pairs & said)):
+                continue
+            closeness = max(shared / _QUOTED_PAIRS, shared / len(pairs) / _QUOTED_SHARE)
             if closeness >= 1 and closeness > best.get(triple.relation, (0,))[0]:
                 best[triple.relation] = closeness, triple
         return [triple for _, triple in best.values()]

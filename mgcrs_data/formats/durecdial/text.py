@@ -2,8 +2,9 @@
 
 import re
 
-_SPACES = re.compile(r"\s+")
-_MAY_KEEP_A_SPACE = re.compile(r"[^\S ]|  |[A-Za-z0-9] [A-Za-z]|[A-Za-z] \d")
+_LATIN = re.compile("[A-Za-z]")
+# Three spaces or more, or any between two Latin words.
+_REAL_SPACE = re.compile(r"\s(?:\s\s+|(?<=[A-Za-z]\s)\s?(?=[A-Za-z0-9])|(?<=[0-9]\s)\s?(?=[A-Za-z]))")
 _SPLIT_DATE = re.compile(r"(\d\d) (\d\d) - (\d\d?) - (\d\d?)")
 # `[4]`, and the malformed `[ 4` and `4 ]`. A bracket that closes later opens a title: `[ 3 个 傻瓜 ]`.
 _MARKER = re.compile(r"\s*(?:\[(1\d)\]|\[\s*([1-9])(?:\s*\]|(?=\s)(?![^\[\]]*\]))|([1-9])\s*\])")
@@ -14,15 +15,9 @@ def written(text: str, language: str) -> str:
     """Undo the source's spacing."""
     if language == "en":
         return " ".join(_SPLIT_DATE.sub(r"\1\2-\3-\4", text).split())
-    if not _MAY_KEEP_A_SPACE.search(text):
+    if "  " not in text and text.isprintable() and not _LATIN.search(text):
         return text.replace(" ", "")
-    return _SPACES.sub(_real_space, text.strip())
-
-
-def _real_space(gap: re.Match[str]) -> str:
-    around = gap.string[gap.start() - 1] + gap.string[gap.end()]
-    between_latin_words = around.isascii() and around.isalnum() and not around.isdigit()
-    return " " if len(gap[0]) > 2 or between_latin_words else ""
+    return " ".join(["".join(part.split()) for part in _REAL_SPACE.split(text.strip())])
 
 
 def name(text: str) -> str:
