@@ -29,11 +29,16 @@ def whole_file(path: StrPath) -> Iterator[BinaryIO]:
 @contextmanager
 def whole_folder(path: StrPath) -> Iterator[Path]:
     """Yield a folder that becomes `path` only if the block ends without an error. Nothing is replaced."""
-    if Path(path).exists() and (not Path(path).is_dir() or any(Path(path).iterdir())):
-        raise UsageError(f"{path} already exists and is left as it is; name a new folder, or delete it")
+    require_new_folder(path)
     with _staged(path) as (draft, _):
         draft.mkdir()
         yield draft
+
+
+def require_new_folder(path: StrPath) -> None:
+    """Refuse a path that holds anything."""
+    if Path(path).exists() and (not Path(path).is_dir() or any(Path(path).iterdir())):
+        raise UsageError(f"{path} already exists and is left as it is; name a new folder, or delete it")
 
 
 @contextmanager

@@ -70,7 +70,7 @@ class Numbering:
 class Inputs(NamedTuple):
     """Layouts, padded to one length."""
 
-    ids: Tensor
+    ids: Tensor  # [layouts, pieces, tokens]: a piece's own id, then those of its gist; -1 pads.
     roles: Tensor
     positions: Tensor
     exchanges: Tensor
@@ -101,8 +101,10 @@ def padded(rows: Iterable[Sequence[int]], filler: int = -1) -> Tensor:
 
 
 def inputs_of(layouts: Sequence[Layout]) -> Inputs:
+    width = 1 + max(len(piece.gist) for layout in layouts for piece in layout.pieces)
+    ids = [[(p.id, *p.gist, *[-1] * (width - 1 - len(p.gist))) for p in layout.pieces] for layout in layouts]
     return Inputs(
-        padded(([piece.id for piece in layout.pieces] for layout in layouts), 0),
+        pad_sequence([torch.tensor(row) for row in ids], True, 0),
         padded((layout.roles for layout in layouts), 0),
         padded((layout.positions for layout in layouts), 0),
         padded((layout.exchanges for layout in layouts), 0),

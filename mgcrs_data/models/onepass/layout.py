@@ -1,6 +1,6 @@
 """A dialogue as one sequence of blocks. How far each piece can see decides what each answer may use."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from mgcrs_data.corpus import Act, ProfileEntry, Turn
 from mgcrs_data.models.onepass.pieces import MOST_FACTS, PLACEHOLDERS, Piece, Speller
 from mgcrs_data.models.wording.slots import slots_of
-from mgcrs_data.tasks import Example
+from mgcrs_data.tasks import Example, goals_of, topics_of
 
 # Lengths, in pieces.
-_HEADER, _UTTERANCE, _LABEL, _FACT, _ACT, REPLY = 80, 96, 12, 48, 224, 112
+_SITUATION, _TRAITS, _UTTERANCE, _FACT, _ACT, REPLY = 24, 24, 96, 40, 192, 112
+# A value of up to this many pieces is said through its placeholder, so its text need not be there to copy.
+_SHORT_VALUE = 5
 # Attention costs the square of the length, so a long dialogue is read in stretches that overlap.
 _STRETCH, _OVERLAP = 40, 8
 
@@ -112,13 +114,14 @@ def lay_out(latest: Example, speller: Speller, answer: Turn | None = None) -> La
     layout, first = Layout(), _first_turn(latest)
     learned = sum(len(turn.profile_updates) for turn in latest.history[first:])
     known = len(latest.profile) - learned
-    layout.add(_header(latest.situation, latest.profile[:known], latest.bot_profile, speller), Role.HEADER)
+    layout.add(_header(latest, latest.profile[:known], speller), Role.HEADER)
     layout.next_exchange()
     for number, turn in enumerate(latest.history[first:], first):
         if turn.speaker == "user":
             _add_utterance(layout, number, turn.text, speller)
-            understood = [*_act_pieces(turn.acts, speller), *_profile_pieces(turn.profile_updates, speller)]
-            layout.add([speller.special("understood"), *understood][:_UTTERANCE], Role.USER_ACT)
+            understood = _act_pieces("understood", turn.acts, speller)
+            understood += [speller.placeholder("topic", topic) for topic in topics_of(turn.acts)]
+            layout.add([*understood, *_traits(turn.profile_updates, speller)][:_ACT], Role.USER_ACT)
         else:
             past = replace(latest, history=latest.history[:number], profile=latest.profile[:known])
             _add_bot_turn(layout, number, past, turn, speller)
@@ -162,47 +165,39 @@ def bot_act(example: Example, speller: Speller) -> tuple[list[Piece], dict[str, 
         for end, value in (("object", triple.object), ("subject", triple.subject)):
             if value and value not in values.values():
                 values[f"{end} {number}"] = value
-    slot_of = {value: speller.placeholder(slot) for slot, value in values.items()}
+    slot_of = {value: slot for slot, value in values.items()}
 
-    pieces = [
-        speller.special("act"),
-        *_act_pieces([replace(act, topic=None) for act in example.acts], speller),
-    ]
-    for slot, value in values.items():
-        if not slot.startswith(("object", "subject")):
-            pieces += [
-                slot_of[value],
-                *(speller.cut(value, _LABEL) if slot in ("item", "topic", "time") else ()),
-            ]
+    pieces = _act_pieces("act", example.acts, speller)
+    pieces += [speller.placeholder(slot, value) for slot, value in values.items() if slot in named]
     for triple in facts:
-        pieces += [slot_of[triple.subject]] if triple.subject else []
-        pieces += speller.cut(triple.relation, _LABEL)
-        pieces += [slot_of[triple.object], *speller.cut(triple.object, _FACT)] if triple.object else []
+        pieces += [
+            speller.placeholder(slot_of[end], triple.relation)
+            for end in (triple.subject, triple.object)
+            if end
+        ]
+        spelled = speller.cut(triple.object, _FACT)
+        pieces += spelled if len(spelled) > _SHORT_VALUE and slot_of[triple.object] not in named else ()
     return pieces[:_ACT], values
 
 
-def _act_pieces(acts: Sequence[Act], speller: Speller) -> Iterator[Piece]:
-    for goal in dict.fromkeys(act.goal_or_type for act in acts):
-        yield from speller.cut(goal, _LABEL)
-    for name in dict.fromkeys(name for act in acts for name in act.attributes):
-        yield from (speller.special("attribute"), *speller.cut(name, _LABEL))
-    for topic in dict.fromkeys(act.topic for act in acts if act.topic):
-        yield from (speller.placeholder("topic"), *speller.cut(topic, _LABEL))
+def _act_pieces(mark: str, acts: Sequence[Act], speller: Speller) -> list[Piece]:
+    attributes = dict.fromkeys(name for act in acts for name in act.attributes)
+    goals = [speller.special(mark, goal) for goal in goals_of(acts) or ("",)]
+    return goals + [speller.special("attribute", name) for name in attributes]
 
 
-def _header(
-    situation: str | None, profile: Sequence[ProfileEntry], persona: Sequence[ProfileEntry], speller: Speller
-) -> list[Piece]:
-    # Keys with one value, such as age, say more about the course of a dialogue than a long watch list.
-    counts = Counter(entry.key for entry in profile)
-    entries = sorted(profile, key=lambda entry: (counts[entry.key], len(entry.key) + len(entry.value)))
-    pieces = [speller.special("start"), *speller.cut(situation or "", _HEADER // 2)]
-    return [*pieces, *_profile_pieces([*persona[:3], *entries[:_HEADER]], speller)][:_HEADER]
+def _header(example: Example, profile: Sequence[ProfileEntry], speller: Speller) -> list[Piece]:
+    situation = speller.cut(example.situation or "", _SITUATION)
+    return [
+        speller.special("start"),
+        *situation,
+        *_traits([*example.bot_profile, *profile], speller)[:_TRAITS],
+    ]
 
 
-def _profile_pieces(entries: Iterable[ProfileEntry], speller: Speller) -> Iterator[Piece]:
-    key = None
+def _traits(entries: Iterable[ProfileEntry], speller: Speller) -> list[Piece]:
+    """A piece per key. A long watch list says little about the course of a dialogue, so one value serves."""
+    firsts: dict[str, str] = {}
     for entry in entries:
-        yield from speller.cut(entry.key if entry.key != key else ",", _LABEL)
-        yield from speller.cut(entry.value, 2 * _LABEL)
-        key = entry.key
+        firsts.setdefault(entry.key, entry.value)
+    return [speller.special("trait", f"{key} {value}") for key, value in firsts.items()]

@@ -81,10 +81,11 @@ class OnePass(Model):
         self.learned = _Learned(outputs, Memory.fit(training, self.context))
         self.network = Network(backbone, outputs)
         batch = partial(collate, outputs=outputs)
-        train(
-            self.network, Stage("pre-training", earlier, [], batch, settings.pretrain_epochs), settings, seed
-        )
-        train(self.network, Stage("training", own, dev, batch, settings.epochs), settings, seed)
+        for stage in (
+            Stage("pre-training", earlier, [], batch, settings.pretrain_epochs),
+            Stage("training", own, dev, batch, settings.epochs),
+        ):
+            train(self.network, stage, settings, seed, training.checkpoints)
 
     def _prepare(self, backbone: str) -> Any:
         """Set the speller up, and return the configuration of the layers that are kept."""

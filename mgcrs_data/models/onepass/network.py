@@ -26,7 +26,7 @@ class Network(nn.Module):
         self.config = masked_lm.config
         table = masked_lm.bert.get_input_embeddings().weight.requires_grad_(False)
         width = table.shape[1]
-        self.specials = nn.Parameter(table.mean(0) + table.std() * torch.randn(len(SPECIALS), width))
+        self.specials = nn.Parameter(0.5 * table.std() * torch.randn(len(SPECIALS), width))
         self.roles = nn.Parameter(torch.zeros(len(Role), width))
 
         self.cue_head = nn.Parameter(torch.zeros(len(outputs.cues), 2 * width))
@@ -35,7 +35,7 @@ class Network(nn.Module):
         self.cue_bias = nn.Parameter(-3.0 * ~self.exclusive.any(0))
 
         # Small weights start the output at the words' frequencies, not at BERT's echo of its input.
-        words = self.embed(torch.tensor([piece.id for piece in outputs.words])).detach()
+        words = self.embed(torch.tensor([[piece.id] for piece in outputs.words])).detach()
         self.word_head = nn.Parameter(0.25 * (words - words.mean(0)))
         counts = torch.tensor(outputs.counts, dtype=torch.float)
         self.word_bias = nn.Parameter((counts / counts.sum()).log())
@@ -45,8 +45,11 @@ class Network(nn.Module):
 
     def embed(self, ids: Tensor) -> Tensor:
         table: Tensor = self.get_parameter("backbone.bert.embeddings.word_embeddings.weight")
-        special = self.specials[(ids - len(table)).clamp(min=0)]
-        return torch.where(ids[..., None] < len(table), table[ids.clamp(max=len(table) - 1)], special)
+        own, gist = ids[..., 0], ids[..., 1:]
+        special = self.specials[(own - len(table)).clamp(min=0)]
+        vectors = torch.where(own[..., None] < len(table), table[own.clamp(max=len(table) - 1)], special)
+        real = (gist >= 0)[..., None]
+        return vectors + (table[gist] * real).sum(-2) / real.sum(-2).clamp(min=1) ** 0.75
 
     def encode(
         self, ids: Tensor, roles: Tensor, positions: Tensor, bias: Tensor, store: Cache | None

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from mgcrs_data.models.wording.slots import template
 
 MOST_FACTS = 5
+_GIST = 16
 _NAMED_SLOTS = ("item", "topic", "second topic", "last topic", "topic before last", "name", "home", "time")
 PLACEHOLDERS = (*_NAMED_SLOTS, *(f"{end} {n}" for end in ("object", "subject") for n in range(MOST_FACTS)))
-_MARKS = ("start", "user", "understood", "plan", "act", "attribute", "reply", "end", "unknown")
+_MARKS = ("start", "trait", "user", "understood", "plan", "act", "attribute", "reply", "end", "unknown")
 SPECIALS = (*_MARKS, *PLACEHOLDERS)
 # No corpus text starts with this, so text cannot pose as a special piece.
 _SPECIAL = "\0"
@@ -17,10 +18,15 @@ _LOOK_ALIKES = str.maketrans("“”‘’…—\0", "\"\"''.- ")
 
 
 class Piece(NamedTuple):
-    """A token of the backbone, or past its vocabulary a special one. `text` has the space before it."""
+    """A token of the backbone, or past its vocabulary a special one. `text` has the space before it.
+
+    A special piece can carry a label or a name as its `gist`: tokens whose embeddings are added to its own.
+    That costs one position where spelling the label out would cost many.
+    """
 
     id: int
     text: str
+    gist: tuple[int, ...] = ()
 
     @property
     def special(self) -> str | None:
@@ -38,11 +44,12 @@ class Speller:
         self._lower = tokenizer.unk_token in tokenizer.tokenize("A")
         self._cut = lru_cache(maxsize=65536)(self._cut_anew)
 
-    def special(self, name: str, space: str = "") -> Piece:
-        return Piece(self._first_special + SPECIALS.index(name), space + _SPECIAL + name)
+    def special(self, name: str, gist: str = "", space: str = "") -> Piece:
+        ids = tuple(piece.id for piece in self.cut(gist, _GIST))
+        return Piece(self._first_special + SPECIALS.index(name), space + _SPECIAL + name, ids)
 
-    def placeholder(self, name: str) -> Piece:
-        return self.special(name, self._space)
+    def placeholder(self, name: str, gist: str = "") -> Piece:
+        return self.special(name, gist, self._space)
 
     def cut(self, text: str, most: int) -> tuple[Piece, ...]:
         return self._cut(self._space + text[: 16 * most])[:most]
@@ -53,7 +60,7 @@ class Speller:
         space = self._space
         for part in template(text, slots, loosely=False):
             if part.slot:
-                pieces.append(self.special(part.slot, space))
+                pieces.append(self.special(part.slot, space=space))
             else:
                 pieces += self._cut(space + part.text)
             space = " " if part.text[-1].isspace() else ""

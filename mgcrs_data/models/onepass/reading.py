@@ -112,7 +112,7 @@ class Reading:
             rows = rows._replace(bias=torch.cat([rows.bias, own], 1))
             roles = torch.full_like(latest, Role.REPLY)[None]
             states = self._network.encode(
-                latest[None], roles, rows.position[None] + step, rows.bias[None], self._store
+                latest[None, :, None], roles, rows.position[None] + step, rows.bias[None], self._store
             )
             words = _draw(self._next_word_weights(states, rows), rows.luck[:, step])
             ended = words == END

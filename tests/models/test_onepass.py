@@ -1,0 +1,109 @@
+import pytest
+import torch
+from builders import dialogue
+from msgspec.structs import replace
+from transformers import AutoTokenizer
+
+from mgcrs_data.corpus import Act, Triple, Turn
+from mgcrs_data.errors import WeightsUnavailableError
+from mgcrs_data.models import Context, Training, resolve
+from mgcrs_data.models.onepass.batching import inputs_of
+from mgcrs_data.models.onepass.layout import lay_out, stretches
+from mgcrs_data.models.onepass.pieces import Speller, joined
+from mgcrs_data.tasks import TASKS, Material, samples
+
+ALONE = {"linear_share": 0, "neighbours": 0, "samples": 1}
+
+
+def fitted(dialogues, **settings):
+    model = resolve("onepass", ALONE | settings).create(Context())
+    model.fit(Training(Material(dialogues)))
+    return model
+
+
+def asked(name, relation, value, reply):
+    act = (Act("qa", name, (relation,)),)
+    told = Turn("bot", reply.format(name, value), acts=act, knowledge=(Triple(name, relation, value),))
+    bye = (Act("chitchat"),)
+    return dialogue(
+        name,
+        Turn("user", f"{name}的{relation}？", acts=act),
+        told,
+        Turn("user", "谢谢", acts=bye),
+        Turn("bot", "OK，“再见”…", acts=bye),
+    )
+
+
+FILMS = [asked(name, "评分", f"7.{n}", "{}有{}分") for n, name in enumerate(["英雄", "归来", "无间道"])]
+STARS = [asked(name, "身高", f"17{n}cm", "{}身高是{}哦") for n, name in enumerate(["成龙", "周迅", "葛优"])]
+
+
+@pytest.fixture(scope="module")
+def overfitted(tiny_bert):
+    return fitted(FILMS + STARS, backbone=tiny_bert, epochs=25, learning_rate=1e-3)
+
+
+def test_the_network_alone_learns_acts_and_words_them_with_new_values(overfitted):
+    test = samples(
+        [asked("Ｘ战警2", "评分", "9.31", "{}有{}分"), asked("𠮷田", "身高", "160cm", "{}身高是{}哦")],
+        ["dap", "nlg"],
+    )
+    outputs = overfitted.predict([sample.example for sample in test])
+    assert outputs[1::2] == ["Ｘ战警2有9.31分", "OK，“再见”…", "𠮷田身高是160cm哦", "OK，“再见”…"]
+    assert [(act.type, act.attributes) for act in outputs[::2]] == [
+        (s.gold.type, s.gold.attributes) for s in test[::2]
+    ]
+
+
+def test_likelihood_is_high_only_for_the_learned_reply(overfitted):
+    right, wrong = (
+        samples([asked("活着", "评分", "9", reply)], ["nlg"])[0] for reply in ("{}有{}分", "{}身高是{}哦")
+    )
+    (learned,), (other,) = overfitted.likelihood([right]), overfitted.likelihood([wrong])
+    assert (learned.tokens, other.tokens) == (5, 7)
+    assert learned.loss / learned.tokens < 0.5 * other.loss / other.tokens
+
+
+def test_no_state_in_a_packed_dialogue_depends_on_a_later_turn(overfitted, sample):
+    examples = [s.example for s in samples(sample[:1], ["nlu", "dap"])]
+    with torch.no_grad():
+        states = [
+            overfitted.network.eval().read(inputs_of([lay_out(e, overfitted.speller)])) for e in examples
+        ]
+    for earlier in states[:-1]:
+        torch.testing.assert_close(earlier, states[-1][: len(earlier)], atol=1e-4, rtol=0)
+
+
+def test_a_dialogue_is_read_once_and_a_long_one_in_bounded_stretches(overfitted, sample):
+    assert len(list(stretches([s.example for s in samples(sample[:3], TASKS)]))) == 3
+    examples = [s.example for s in samples([replace(FILMS[0], turns=FILMS[0].turns * 100)], TASKS)]
+    lengths = [len(lay_out(examples[group[0]], overfitted.speller)) for group in stretches(examples)]
+    assert len(lengths) == 10
+    assert max(lengths) == lengths[1]
+
+
+def test_dialogues_that_share_an_id_are_not_mixed_up():
+    examples = [s.example for s in samples([FILMS[0], replace(STARS[0], id=FILMS[0].id)], ["dap"])]
+    assert sorted(map(sorted, stretches(examples))) == [[0, 1], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("zh", "听“Like That”吧…😀 3.9分"), ("en", "It's Jay Chou's, isn't it?")]
+)
+def test_pieces_keep_the_spelling_of_the_text(tiny_bert, language, text):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_bert)
+    slots = {"topic": "Like That", "name": "Jay Chou"}
+    pieces = Speller(tokenizer, len(tokenizer), language).cut_reply(text, slots)
+    assert sum(piece.special is not None for piece in pieces) == 1
+    assert joined(pieces, slots) == text
+
+
+def test_real_weights_learn_real_dialogues(durecdial):
+    test = samples(durecdial[4:6], ["nlg"])
+    before, after = (fitted(durecdial[:4], layers=1, epochs=epochs).likelihood(test) for epochs in (0, 3))
+    assert sum(loss for loss, _ in after) < 0.95 * sum(loss for loss, _ in before)
+
+
+def test_a_backbone_that_cannot_be_loaded_says_what_to_do(tmp_path):
+    with pytest.raises(WeightsUnavailableError, match="--set backbone=FOLDER"):
+        fitted(FILMS, backbone=str(tmp_path))

@@ -1,0 +1,31 @@
+from mgcrs_data import demo as demo_module
+from mgcrs_data.corpus import TYPES
+from mgcrs_data.demo import SAMPLE, demo
+from mgcrs_data.formats import convert
+
+
+def test_the_sample_is_what_the_docs_say():
+    dialogues = list(convert("mixedfs", [SAMPLE / "dialogues.jsonl"]))
+    assert len(dialogues) == 40
+    assert min(len(d.turns) for d in dialogues) >= 14
+    assert {act.type for d in dialogues for turn in d.turns for act in turn.acts} == set(TYPES)
+    assert all(any(turn.profile_updates for turn in d.turns) for d in dialogues)
+
+
+def test_the_demo_trains_on_the_sample_and_its_pairs(tmp_path, tiny_bert):
+    results, board = demo(tmp_path / "demo", {"backbone": tiny_bert, "epochs": 1})
+    assert [result.model for result in results] == ["previous", "retrieval", "onepass"]
+    assert len({result.signature for result in results}) == 1
+    assert results[-1].data.pretrain[0].corpora == ("kbqa",)
+    assert "onepass" in board.read_text(encoding="utf-8")
+
+
+def test_without_weights_the_command_says_so_and_ranks_the_baselines(tmp_path, mgcrs, monkeypatch):
+    monkeypatch.setitem(demo_module._ONEPASS, "backbone", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mgcrs-demo").mkdir()
+    result = mgcrs("demo")
+    assert "only the baselines ran, because cannot load the backbone" in result.stderr
+    assert "nlg f1" in result.stdout
+    assert result.stdout.strip().endswith(str(tmp_path / "mgcrs-demo-2" / "board.html"))
+    assert "already exists" in mgcrs("demo", "-o", "mgcrs-demo-2", status=2).stderr
