@@ -52,6 +52,9 @@ def build(
         raise UsageError("the graph and its rejects need two files")
     for target in (output, rejects):
         _refuse_overwrite(target, *sources, *filter(None, [ontology]))
+        # It could replace a source there, and the next build would take the rejects for one.
+        if folders := [source for source in sources if Path(source).resolve() in target.resolve().parents]:
+            raise UsageError(f"{target} is inside the source {folders[0]}; write it to another folder")
     result = graph.build(
         sources,
         domain=domain,

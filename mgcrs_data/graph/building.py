@@ -4,7 +4,9 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -89,7 +91,7 @@ def build(
     ontology = Ontology.load() if ontology is None else ontology
     reading = Reading(ontology, (domain or "").strip(), tuple(columns))
     listed = [sources] if isinstance(sources, str | os.PathLike | Corpus) else sources
-    claims = Claims.concat([part for source in listed for part in read_source(source, reading)])
+    claims = _read(listed, reading)
     if not skip_invalid:
         _refuse_unreadable(claims)
     if not len(claims):
@@ -107,6 +109,13 @@ def build(
         shown = ", ".join(list(names)[:_EXAMPLES]) + (", …" if len(names) > _EXAMPLES else "")
         log.warning(f"{len(names):,} {kind}s are outside the ontology, and are kept: {shown}")
     return Build(graph, claims.rejects(), len(claims), int(standing.sum()) - len(graph))
+
+
+def _read(sources: Iterable[StrPath | Corpus], reading: Reading) -> Claims:
+    # Arrow parses one file while Python decodes the next.
+    with ThreadPoolExecutor(2) as pool:
+        parts = pool.map(lambda source: list(read_source(source, reading)), sources)
+        return Claims.concat(list(chain.from_iterable(parts)))
 
 
 def _refuse_unreadable(claims: Claims) -> None:

@@ -1,6 +1,7 @@
 """The rules that drop a claim whatever the other claims say: no value, or another language."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,8 @@ from mgcrs_data.graph.codes import Coded, Mask, mask, strings
 from mgcrs_data.graph.ontology import Ontology, rules
 from mgcrs_data.graph.values import value_of
 
-_PADDING = " \t\r\n\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
+_PADDING = " \t\r\n\x1e\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
+_COMBINING = "[\u0300-\u036f\u3099\u309a]"
 
 
 class CorpusRules(Struct, frozen=True):
@@ -35,6 +37,7 @@ class Cleaning(Struct, frozen=True):
     """The shape of `kg/cleaning.toml`."""
 
     missing: list[str]
+    totals: list[str]
     corpus: CorpusRules
     language: LanguageRules
 
@@ -44,7 +47,12 @@ def cleaning() -> Cleaning:
 
 
 def trimmed(column: Coded) -> Coded:
-    return column.reworded(pc.utf8_trim(column.words, _PADDING))
+    """Without padding, and with accents composed, so that names which look the same are the same."""
+    words = pc.utf8_trim(column.words, _PADDING)
+    if (decomposed := pc.match_substring_regex(words, _COMBINING)).true_count:
+        composed = [unicodedata.normalize("NFC", word) for word in words.filter(decomposed).to_pylist()]
+        words = pc.replace_with_mask(words, decomposed, strings(composed))
+    return column.reworded(words)
 
 
 def tidy(claims: Claims, ontology: Ontology) -> None:

@@ -27,14 +27,24 @@ def draw(part: Graph, path: StrPath) -> None:
     counters: defaultdict[str, Iterator[int]] = defaultdict(count)
     ranks = [next(counters[relation]) for relation in part.table["relation"].to_pylist()]
     rows = sorted(sorted(range(len(part)), key=ranks.__getitem__)[:MOST_EDGES])
-    network = Graph(part.table.take(rows) if rows else part.table, part.ontology).to_networkx()
+    shown = Graph(part.table.take(rows) if rows else part.table, part.ontology)
+    network, referred = shown.to_networkx(), set(shown.table["object"].filter(shown.references()).to_pylist())
     places = _layout(nx.Graph(network))
     nodes = [
-        {"at": places[node], "entity": bool(data["domain"]), "full": _NOT_XML.sub(" ", data["name"])}
+        {
+            "at": places[node],
+            "entity": data["domain"] or data["name"] in referred,
+            "full": _NOT_XML.sub(" ", data["name"]),
+        }
         for node, data in network.nodes(data=True)
     ]
     edges = [
-        {"from": places[tail], "to": places[head], "label": " / ".join(map(str, network[tail][head]))}
+        {
+            "from": places[tail],
+            "to": places[head],
+            "along": 0.41 if network.has_edge(head, tail) else 0.5,
+            "label": " / ".join(map(str, network[tail][head])),
+        }
         for tail, head in dict.fromkeys(network.edges())
     ]
     xs, ys = zip(*places.values(), strict=True) if places else ((0,), (0,))

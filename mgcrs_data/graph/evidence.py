@@ -1,8 +1,8 @@
-"""Which facts of an entity a text states."""
+"""Which facts of an entity a text states, and which relations it names."""
 
 import re
-from collections import Counter, defaultdict
-from functools import lru_cache
+from collections import defaultdict
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,11 +28,15 @@ def grams(text: str) -> set[Gram]:
     return {*pairwise(words), *((word,) for word in words)}
 
 
+def _key_grams(words: list[str]) -> set[Gram]:
+    return {*pairwise(words)} if len(words) > 1 else {tuple(words)}
+
+
 class Overlap(NamedTuple):
-    """How many of a value's token pairs a text has, and how many the value has."""
+    """The grams that a text shares with a fact's value, and how many would be the whole value."""
 
     fact: Triple
-    shared: int
+    shared: set[Gram]
     size: int
 
 
@@ -42,12 +46,25 @@ class Evidence:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._indexed = lru_cache(maxsize=20_000)(self._index)
+        self._relation = cache(graph.ontology.relation)
+        self._names = cache(self._spellings)
 
     def overlaps(self, entity: str, text: set[Gram]) -> list[Overlap]:
         """The facts whose value has anything in common with the `grams` of a text."""
         facts, holders = self._indexed(entity)
-        shared = Counter(index for gram in text for index in holders.get(gram, ()))
-        return [Overlap(facts[index][0], count, facts[index][1]) for index, count in sorted(shared.items())]
+        shared: defaultdict[int, set[Gram]] = defaultdict(set)
+        for gram in text & holders.keys():
+            for index in holders[gram]:
+                shared[index].add(gram)
+        return [Overlap(facts[index][0], shared[index], facts[index][1]) for index in sorted(shared)]
+
+    def names(self, relation: str, text: set[Gram]) -> bool:
+        """Whether the text has one of the relation's names."""
+        return any(name <= text for name in self._names(relation))
+
+    def _spellings(self, name: str) -> list[set[Gram]]:
+        relation = self._relation(name)
+        return [_key_grams(tokens(spelling)) for spelling in (relation.spellings if relation else [name])]
 
     def _index(self, entity: str) -> tuple[list[tuple[Triple, int]], dict[Gram, list[int]]]:
         facts: list[tuple[Triple, int]] = []
@@ -55,10 +72,15 @@ class Evidence:
         # A text that only names the entity must not count as stating the values that name it too.
         own = grams(title_of(entity))
         for fact in self._graph.facts(entity):
-            date = parse_date(fact.object)
-            words = list(map(str, date)) if date else tokens(title_of(fact.object))
-            value: set[Gram] = {*pairwise(words)} if len(words) > 1 else {tuple(words)}
-            for gram in value - own:
+            relation, words = self._relation(fact.relation), tokens(title_of(fact.object))
+            value = _key_grams(words) - own
+            size = len(value)
+            # People give a date by its year alone, and a measure in other words than its unit's.
+            if date := parse_date(fact.object):
+                value, size = ({(str(date[0]),)} | _key_grams(list(map(str, date)))) - own, 1
+            elif relation and relation.kind == "number":
+                value, size = (value | {tuple(words[:1])}) - own, 1
+            for gram in value:
                 holders[gram].append(len(facts))
-            facts.append((fact, len(value - own)))
+            facts.append((fact, size))
         return facts, holders

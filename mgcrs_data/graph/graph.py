@@ -104,7 +104,8 @@ class Graph:
         title, year = split_name(name)
         if year.isdigit() and (year == "0" or any(f.object[:4] == year for f in self.facts(title))):
             rows = self.rows_of(title)
-            return rows[np.array([s == title for s in self.coded("subject").take(rows).tolist()], bool)]
+            names = self.coded("subject").take(rows).tolist()
+            return np.compress([other == title for other in names], rows)
         return order[:0]
 
     def mentions(self, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Filling in the topics and attributes that a corpus lacks, from the entities and values in its text."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, Corpus, Dialogue, Triple, Turn
-from mgcrs_data.graph.evidence import Evidence, Overlap, grams
+from mgcrs_data.graph.evidence import Evidence, Gram, Overlap, grams
 from mgcrs_data.graph.graph import Graph
 from mgcrs_data.graph.names import title_of
 from mgcrs_data.graph.oracle import PAIRS_CORPUS
@@ -21,22 +22,22 @@ _SMALL_TALK = ("chitchat", "persona")
 class Thresholds(Struct, frozen=True):
     """Chosen by `benchmarks/graph_linking.py --tune`."""
 
-    value_share: float = 0.6
+    value_share: float = 0.4
     """A text states a value if it has this share of the value's token pairs,"""
-    long_overlap: int = 6
+    long_overlap: int = 4
     """or this many of them, as when it quotes from a long description."""
-    memory: int = 6
+    memory: int = 4
     """How many of the entities that came up last may be taken up again without being named."""
     named_bonus: float = 1.0
-    current_bonus: float = 0.5
+    """What being named adds to the square root of the overlap, when entities compete for a turn."""
 
 
 class _Reading(NamedTuple):
-    """What a turn is about. `certain` is false where the last topic is merely carried on."""
+    """What a turn's text holds: the entities that it names, and the facts that it states, by entity."""
 
-    topic: str | None
-    certain: bool
-    stated: dict[str, list[Triple]]
+    words: set[Gram]
+    named: list[str]
+    stated: dict[str, list[Overlap]]
 
 
 def link(graph: Graph, corpus: Corpus, thresholds: Thresholds | None = None) -> Corpus:
@@ -56,52 +57,80 @@ def link(graph: Graph, corpus: Corpus, thresholds: Thresholds | None = None) -> 
 
 class _Linker:
     def __init__(self, graph: Graph, thresholds: Thresholds) -> None:
-        self._graph, self._thresholds, self._evidence = graph, thresholds, Evidence(graph)
+        self._graph, self._limits, self._evidence = graph, thresholds, Evidence(graph)
         self._relation = cache(graph.ontology.relation)
 
     def turns(self, dialogue: Dialogue) -> Iterator[Turn]:
         recent: list[str] = []
         current: str | None = None
+        told: set[Triple] = set()
         for turn in dialogue.turns:
-            named = self._graph.mentions(turn.text)
             given = [act.topic for act in turn.acts if act.topic]
-            reading = self._read(turn.text, named, [*given, *recent], current)
-            acts = tuple(self._filled(act, turn, reading, dialogue) for act in turn.acts)
-            if not acts and reading.certain:
-                acts = (self._filled(Act("knowledge", provenance="derived"), turn, reading, dialogue),)
-            yield replace(turn, acts=acts)
-            current = given[0] if given else reading.topic
-            latest = [*filter(None, [current]), *named, *recent]
-            recent = list(dict.fromkeys(latest))[: self._thresholds.memory]
+            reading = self._read(turn.text, [*given, *recent], told)
+            found = self._topic(reading)
+            acts = turn.acts or ((Act("knowledge", provenance="derived"),) if found else ())
+            topics = (found or (None if act.type in _SMALL_TALK else current) for act in acts)
+            filled = (self._filled(*pair, turn, reading, dialogue) for pair in zip(acts, topics, strict=True))
+            yield replace(turn, acts=tuple(filled))
+            current = given[0] if given else found or current
+            told.update(overlap.fact for overlap in reading.stated.get(current or "", ()))
+            latest = [*filter(None, [current]), *reading.named, *recent]
+            recent = list(dict.fromkeys(latest))[: self._limits.memory]
 
-    def _read(self, text: str, named: list[str], recent: list[str], current: str | None) -> _Reading:
-        """The topic is the entity whose facts the text states best, else the one that it names."""
-        limits, words = self._thresholds, grams(text)
-        stated: dict[str, list[Triple]] = {}
-        scores: dict[str, float] = {}
-        for entity in dict.fromkeys([*named, *recent]):
-            found = [overlap for overlap in self._evidence.overlaps(entity, words) if self._states(overlap)]
-            stated[entity] = [overlap.fact for overlap in found]
-            if found or entity in named:
-                strength = max((min(overlap.shared, 20) ** 0.5 for overlap in found), default=0)
-                scores[entity] = strength + limits.named_bonus * (entity in named)
-                scores[entity] += limits.current_bonus * (entity == current)
-        return _Reading(max(scores, key=scores.__getitem__, default=current), bool(scores), stated)
+    def _read(self, text: str, recent: list[str], told: set[Triple]) -> _Reading:
+        words, named = grams(text), self._graph.mentions(text)
+        titles = set(map(title_of, named))
+        stated = {
+            entity: [
+                overlap
+                for overlap in self._evidence.overlaps(entity, words)
+                if len(overlap.shared)
+                >= min(self._limits.value_share * overlap.size, self._limits.long_overlap)
+                # To name again what came up as a value is to turn to it.
+                and not (overlap.fact in told and title_of(overlap.fact.object) in titles)
+            ]
+            for entity in dict.fromkeys([*named, *recent])
+        }
+        return _Reading(words, named, stated)
 
-    def _states(self, overlap: Overlap) -> bool:
-        limits = self._thresholds
-        return overlap.shared >= min(limits.value_share * overlap.size, limits.long_overlap)
+    def _topic(self, reading: _Reading) -> str | None:
+        """The entity whose facts the text states best, or one that it names."""
 
-    def _filled(self, act: Act, turn: Turn, reading: _Reading, dialogue: Dialogue) -> Act:
-        topic = act.topic
-        if not topic and reading.topic and (reading.certain or act.type not in _SMALL_TALK):
-            # A corpus that leaves the topic of a recommendation empty does so to keep the item out of it.
-            items = {title_of(item.name) for item in turn.items}
-            topic = act.topic if title_of(reading.topic) in items else reading.topic
-        facts = reading.stated.get(topic or "", ())
-        attributes = act.attributes or tuple(
-            dict.fromkeys(self._spelled(f.relation, dialogue) for f in facts)
-        )
+        def score(entity: str) -> float:
+            shared = max((len(overlap.shared) for overlap in reading.stated[entity]), default=0)
+            return math.sqrt(shared) + self._limits.named_bonus * (entity in reading.named)
+
+        candidates = (entity for entity, facts in reading.stated.items() if facts or entity in reading.named)
+        return max(candidates, key=score, default=None)
+
+    def _attributes(self, topic: str, reading: _Reading) -> list[str]:
+        """The relations whose values the text gives; with none, those that it names, as a question does."""
+
+        def named(relation: str) -> bool:
+            return self._evidence.names(relation, reading.words)
+
+        # 香港 within the name of an award is no birthplace; a singer who also wrote the song is what is said.
+        stated = reading.stated.get(topic, [])
+        ranked = [(overlap, named(overlap.fact.relation)) for overlap in stated]
+        relations = [
+            own.fact.relation
+            for own, cued in ranked
+            if cued or not any(own.shared < o.shared or (own.shared == o.shared and c) for o, c in ranked)
+        ]
+        # "Starring X" is a fact of X's in some graphs.
+        for other in reading.named:
+            facts = (overlap.fact for overlap in reading.stated[other])
+            relations += [f.relation for f in facts if f.object == title_of(topic) and named(f.relation)]
+        return relations or list(filter(named, dict.fromkeys(f.relation for f in self._graph.facts(topic))))
+
+    def _filled(self, act: Act, found: str | None, turn: Turn, reading: _Reading, dialogue: Dialogue) -> Act:
+        # A corpus that leaves the topic of a recommendation empty does so to keep the item out of it.
+        is_item = found and any(title_of(item.name) == title_of(found) for item in turn.items)
+        topic = act.topic or (found if found and not is_item else act.topic)
+        attributes = act.attributes
+        if topic and not attributes:
+            spelled = (self._spelled(name, dialogue) for name in self._attributes(topic, reading))
+            attributes = tuple(dict.fromkeys(spelled))
         if (topic, attributes) == (act.topic, act.attributes):
             return act
         return replace(act, topic=topic, attributes=attributes, provenance="derived")

@@ -1,5 +1,6 @@
 """Entities that share a name and differ in id or year."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -17,6 +18,7 @@ Identity = tuple[str, str]
 # TG-ReDial writes the year 0 where it is unknown.
 _YEAR = r"\s*[(（](\d{4}|0)[)）]$"
 _DATED = re.compile(rf"(.*?\S){_YEAR}", re.DOTALL)
+log = logging.getLogger(__name__)
 
 
 def split_year(name: str) -> tuple[str, str]:
@@ -46,6 +48,8 @@ def qualify(claims: Claims) -> None:
         places.append(((domain, name), (id_, year)))
         namesakes[domain, name].add((id_, year))
     suffixes = {entity: _suffixes(found) for entity, found in namesakes.items() if len(found) > 1}
+    if shared := sum(map(bool, suffixes.values())):
+        log.info(f"{shared:,} names stand for several entities, which get their year or id as a qualifier")
     names = [entity[1] + suffixes.get(entity, {}).get(identity, "") for entity, identity in places]
     claims.subject = claims.subject.replaced(rows, Coded(inverse.astype(np.int32), strings(names)))
 

@@ -98,9 +98,12 @@ class Ontology(_Entry, frozen=True, dict=True):
             return rules("ontology.toml", cls)
         decode = msgspec.json.decode if Path(path).suffix.lower() == ".json" else msgspec.toml.decode
         try:
-            return decode(Path(path).read_text("utf-8-sig"), type=cls)
+            ontology = decode(Path(path).read_text("utf-8-sig"), type=cls)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise DataError(f"{path} is not an ontology in UTF-8 TOML or JSON: {error}") from error
+        if not ontology.relations:
+            raise DataError(f"{path} is not an ontology: it has no relations")
+        return ontology
 
     def relation(self, spelling: str) -> Relation | None:
         return self._relations.get(bare(spelling))

@@ -45,6 +45,7 @@ def write(table: pa.Table, ontology: Ontology, path: StrPath) -> None:
             SCHEMA,
             compression="zstd",
             store_schema=False,
+            use_dictionary=["domain", "relation", "sources.list.element"],
             write_statistics=False,
             write_page_checksum=True,
         ) as file,

@@ -19,7 +19,7 @@ _MONTH_NAMED = re.compile(
     rf"(?:(\d\d?)(?:st|nd|rd|th)?-?)?({'|'.join(_MONTHS)})[a-z]*[.-]?(?:(\d\d?)(?:st|nd|rd|th)?)?,?(\d{{4}})"
 )
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_AMOUNT = re.compile(r"([+-]?\d{1,18}(?:\.\d+)?)((?:/10(?!\d)|[^\d.+-])*)")
+_AMOUNT = re.compile(r"([+-]?\d{1,18}(?:\.\d+)?(?:e[+-]?\d\d?)?)((?:/10(?!\d)|[^\d.+-])*)")
 
 
 def _compact(text: str) -> str:
@@ -35,10 +35,11 @@ def parse_date(text: str) -> Date | None:
         day = match[1] or match[3]
         date = (int(match[4]), _MONTHS.index(match[2]) + 1, *([int(day)] if day else []))
     elif match := _YEAR_LAST.fullmatch(text):
-        low, high = sorted((int(match[1]), int(match[2])))
-        if low != high and high <= 12:
+        day, month = int(match[1]), int(match[2])
+        # With dots, the day always comes first.
+        if "." not in text and day != month and max(day, month) <= 12:
             return None
-        date = (int(match[3]), low, high)
+        date = (int(match[3]), *((month, day) if month <= 12 else (day, month)))
     else:
         return None
     try:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -36,5 +37,5 @@ class Reading:
     def hint(self, name: str) -> str:
         """The domain that a name such as `kb_travel.json` or `data.xlsx, sheet 电影` suggests."""
         words = re.findall(r"[^\W\d_]+", name.rpartition("/")[2])
-        phrases = [*map("".join, zip(words, words[1:], strict=False)), *words[::-1]]
+        phrases = [*map("".join, pairwise(words)), *words[::-1]]
         return next((domain.name for domain in map(self.ontology.domain, phrases) if domain), "")

@@ -18,7 +18,7 @@ from mgcrs_data.graph.sources.layout import Reading, layout
 
 LONG = ("subject", "relation", "object")
 LIST_BREAK = "\x1e"
-"""Stands between the elements of a cell that is a list in its file."""
+"""Ends each element of a cell that is a list in its file."""
 
 
 @dataclass
@@ -112,7 +112,7 @@ def as_text(value: object) -> str:
         case float() if value.is_integer():
             return f"{value:.0f}"
         case list():
-            return LIST_BREAK.join(map(as_text, value))
+            return LIST_BREAK.join([*map(as_text, value), ""])
     return msgspec.json.encode(value).decode().strip('"')
 
 
@@ -120,7 +120,7 @@ def _text(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_timestamp(column.type):
         column = pc.replace_substring_regex(column.cast(pa.string()), r" 00:00:00(\.0+)?$", "")
     elif pa.types.is_list(column.type) and column.type.value_type == pa.string():
-        column = pc.binary_join(column, LIST_BREAK)
+        column = pc.binary_join_element_wise(pc.binary_join(column, LIST_BREAK), "", LIST_BREAK)
     elif pa.types.is_nested(column.type):
         return strings([as_text(value) for value in column.to_pylist()])
     return pc.fill_null(column.cast(pa.string()), "")

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph.claims import Claim, Claims
-from mgcrs_data.graph.cleaning import is_empty, trimmed
+from mgcrs_data.graph.cleaning import cleaning, is_empty, trimmed
 from mgcrs_data.graph.codes import Coded, Ints, spans
 from mgcrs_data.graph.namesakes import split_year
 from mgcrs_data.graph.ontology import Ontology, Relation
@@ -23,6 +23,7 @@ from mgcrs_data.graph.values import parse_date
 
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+|__index_level_\d+__|\s*")
 _LIST_LITERAL = re.compile(r"""[\[{(]\s*(?:['"].*['"][\s,]*)?[\]})]|set\(\)""", re.DOTALL)
+_ENDS_IN_A_YEAR = re.compile(r"\d\d?[-/]\d\d?[-/](\d{4})")
 log = logging.getLogger(__name__)
 
 
@@ -91,6 +92,13 @@ def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         columns.append(
             (dating.name, Coded.constant("", len(rows)).replaced(only_there, in_title.take(only_there)))
         )
+    if len(rows) > 1 and rows.subject.take(slice(-1, None)).tolist()[0].lower() in cleaning().totals:
+        rows.reject(np.array([len(rows) - 1]), "total-row")
+    if len(rows) > 1 and _counts_rows(rows.id):
+        # Such ids tell this table's namesakes apart, and mean nothing in another table.
+        alone = np.flatnonzero(np.bincount(rows.subject.codes)[rows.subject.codes] == 1)
+        rows.id = rows.id.replaced(alone, Coded.constant("", len(alone)))
+        columns = [(name, column) for name, column in columns if name != "id"]
     for name, column in columns:
         relation = ontology.relation(name)
         places, objects = _split(column, relation.separators if relation and relation.many else "")
@@ -98,6 +106,11 @@ def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         claims = rows.take(places[filled])
         claims.relation, claims.object = Coded.constant(name, len(claims)), objects.take(filled)
         yield claims
+
+
+def _counts_rows(ids: Coded) -> bool:
+    words = ids.tolist()
+    return words[0] in ("0", "1") and all(word == str(n) for n, word in enumerate(words, int(words[0])))
 
 
 def _relation_columns(sheet: Sheet) -> Iterator[tuple[str, Coded]]:
@@ -130,12 +143,15 @@ def _years(rows: Claims, sheet: Sheet, ontology: Ontology) -> Coded:
 
 
 def _year(text: str) -> str:
-    return str(date[0]) if (date := parse_date(text)) else ""
+    """Even of 01/02/2004, whose day and month cannot be told."""
+    if date := parse_date(text):
+        return str(date[0])
+    return match[1] if (match := _ENDS_IN_A_YEAR.fullmatch(text.strip())) else ""
 
 
 def _split(column: Coded, separators: str = "") -> tuple[Ints, Coded]:
     """The values in each cell, and the row that each is from. An empty cell gives one empty value."""
-    pattern = re.compile(f"[{re.escape(LIST_BREAK + separators)}]")
+    pattern = re.compile(f"[{re.escape(separators or LIST_BREAK)}]")
     cells = pa.array([_values(word, pattern) for word in column.words.to_pylist()], pa.list_(pa.string()))
     if len(cells.values) == len(cells):
         return np.arange(len(column.codes)), column.reworded(cells.values)
@@ -146,7 +162,7 @@ def _split(column: Coded, separators: str = "") -> tuple[Ints, Coded]:
 
 
 def _values(cell: str, separators: re.Pattern[str]) -> list[str]:
-    parts = separators.split(cell)
+    parts = cell.split(LIST_BREAK) if LIST_BREAK in cell else separators.split(cell)
     if _LIST_LITERAL.fullmatch(cell.strip()):
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             if isinstance(literal := ast.literal_eval(cell.strip()), list | set | tuple):
