@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from mgcrs_data.files.text import NOT_TEXT, UNDECODED, open_text
 
 Row = Located[list[str]]
 SEPARATORS = ",\t;|"
+_CUT_OFF = "the file ends in the middle of this row; it is cut off, or needs a line end"
 # A spreadsheet runs a cell that starts like a formula. An apostrophe before it prevents that.
 _FORMULA = r"'*\s*[=+\-@＝＋－＠]"
 _STARTS_LIKE_A_FORMULA = re.compile(rf"(?!-[\d.]+\Z){_FORMULA}")
@@ -36,11 +38,16 @@ def csv_rows(file: InputFile, separator: str) -> Iterator[Row | Broken]:
                 yield line
 
         reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True)
+        widths = deque[int](maxlen=3)
         while True:
             number = reader.line_num + 1
             taken.clear()
             try:
-                yield _row(number, next(reader), "".join(taken))
+                cells, text = next(reader), "".join(taken)
+                widths.append(len(cells))
+                # A last row with no line end may be whole, but not if it alone lacks cells.
+                cut = not text.endswith("\n") and len(widths) == 3 and widths[0] == widths[1] > widths[2]
+                yield Broken(number, _CUT_OFF, text) if cut and text.strip() else _row(number, cells, text)
             except StopIteration:
                 return
             except csv.Error as error:

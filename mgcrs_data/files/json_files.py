@@ -180,5 +180,5 @@ class _Values:
         boundary = re.compile(rf"\n(?:{indent}\{{|\]\s*\Z)")
         while not (found := boundary.search(self._window, self._at)):
             if not self._widen():
-                return None
+                return len(self._window)
         return found.start()

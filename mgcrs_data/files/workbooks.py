@@ -25,6 +25,7 @@ def worksheets(file: InputFile) -> Iterator[tuple[str, list[Row]]]:
 
     size = file.path.stat().st_size
     try:
+        is_open_document = b"opendocument" in file.head(128)
         if file.head(2) == b"PK":
             with zipfile.ZipFile(file.path) as archive:
                 unpacked = sum(entry.file_size for entry in archive.infolist())
@@ -34,9 +35,11 @@ def worksheets(file: InputFile) -> Iterator[tuple[str, list[Row]]]:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for sheet in book.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                    yield sheet.name, _rows(book.get_sheet_by_name(sheet.name))
+                    # The library cannot read the merged cells of an OpenDocument sheet.
+                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=not is_open_document)
+                    yield sheet.name, _rows(cells)
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise DataError(f"{file.name} is no workbook, is cut off, or has a password ({error})") from error
+        raise DataError(f"{file.name} is cut off, too large, locked or no workbook ({error})") from error
 
 
 def _rows(sheet: "CalamineSheet") -> list[Row]:

@@ -48,7 +48,9 @@ def read(file: InputFile, job: Job) -> Results:
 
 
 def _turn(number: int, message: _Message) -> Turn:
-    triples = dict.fromkeys(Triple(a.name, a.attrname, str(a.attrvalue)) for a in message.attrs or ())
+    triples = dict.fromkeys(
+        Triple(a.name.strip(), a.attrname.strip(), str(a.attrvalue)) for a in message.attrs or ()
+    )
     relations: dict[str, dict[str, None]] = {}
     for triple in triples:
         relations.setdefault(triple.subject, {})[triple.relation] = None

@@ -6,11 +6,15 @@ from itertools import chain, islice
 
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile, Located
-from mgcrs_data.formats.job import Job, Results
+from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.recognition import FIRST_RECORDS, UnknownFormatError, recognise
 from mgcrs_data.formats.registry import FORMATS, Format, matches
 
 logger = logging.getLogger(__name__)
+
+
+class _OtherDataError(DataError):
+    """The file holds dialogues, but not the ones that were asked for."""
 
 
 def candidates(files: Sequence[InputFile], wanted: Format | None) -> list[InputFile]:
@@ -34,10 +38,11 @@ def open_dialogues(file: InputFile, wanted: Format | None, job: Job) -> tuple[Fo
             [other for other in job.files if matches(other, format_.official)] if format_.official else []
         )
         if rivals and not file.named and file not in rivals:
-            raise UnknownFormatError(f"{file.name} overlaps the official splits")
+            raise _OtherDataError(f"{file.name} overlaps the official splits")
         return format_, _read(file, format_, job)
-    except UnknownFormatError as error:
-        if file.named:
+    except (UnknownFormatError, _OtherDataError) as error:
+        # A file that is named for a split was meant to be read, whatever became of its content.
+        if file.named or (isinstance(error, UnknownFormatError) and split_of(file)):
             raise DataError(f"{error}" if wanted else f"cannot tell the format: {error}") from error
         logger.warning("passed over: %s", error)
         return None
@@ -62,14 +67,14 @@ def _refuse_other_format(file: InputFile, format_: Format, job: Job) -> None:
     try:
         found = recognise(file, job)
     except UnknownFormatError:
-        # For a file that the user named, the reader's own account of what is missing helps more.
-        if file.named:
+        # For a file that was meant to be read, the reader's own account of what is missing helps more.
+        if file.named or split_of(file):
             return
         raise
     except DataError:
         return
     if found is not format_:
-        raise UnknownFormatError(
+        raise _OtherDataError(
             f"{file.name} looks like {found.title}, not {format_.title}; "
             f"`mgcrs convert {found.name}` reads it"
         )

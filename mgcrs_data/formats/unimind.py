@@ -25,7 +25,6 @@ from mgcrs_data.formats.records import (
 )
 
 _TGREDIAL = LABELS["tgredial"]
-_MOST_GOALS = 9
 
 
 class _Utterance(Struct):
@@ -126,7 +125,7 @@ def _background(knowledge: object) -> Iterator[Triple]:
 def _turn(source: _Utterance, segmented_language: str | None) -> Turn:
     text = source.utterance
     if segmented_language:
-        text = written(strip_markers(text, _MOST_GOALS)[1], segmented_language)
+        text = written(strip_markers(text)[1], segmented_language)
     if source.item_id and len(source.item_id) != len(source.item):
         raise DataError(f"a turn has {len(source.item)} items and {len(source.item_id)} item ids")
     # The authors' loader takes a turn for a recommendation only if it has ids.

@@ -1,0 +1,124 @@
+import datetime
+
+import openpyxl
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import Broken, InputFile, read_tables, write_csv, write_xlsx
+
+COLUMNS = {"name": ["名称"], "value": ["值"]}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("tables") / "table"
+
+
+def table(path, text=None):
+    if text is not None:
+        path.write_bytes(text.encode())
+    (found,) = read_tables(InputFile.at(path), COLUMNS, list(COLUMNS))
+    return found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name,value\na,"1,5"\n',
+        "Name ; VALUE\r\n\r\na;1,5;;\r\n;\r\n",
+        "我的表, 第一版\n\n名称\t值\na\t1,5\n名称\t值\n",
+        "sep=|\nname|value\na|1,5",
+        'name, value\ra, "1,5"\r',
+    ],
+)
+def test_a_table_is_the_same_however_it_was_saved(path, text):
+    found = table(path, text)
+    assert (found.header, [row.value for row in found.rows()]) == (["name", "value"], [["a", "1,5"]])
+
+
+def test_rows_that_cannot_be_trusted_are_broken(path):
+    rows = list(table(path, 'name,value\na,1,5\n"b" c,2\nd,3\ne,"4\nf,5\n').rows())
+    assert [(row.line, isinstance(row, Broken)) for row in rows] == [
+        (2, True),
+        (3, True),
+        (4, False),
+        (5, True),
+    ]
+
+
+def test_a_last_row_that_alone_is_short_and_has_no_line_end_is_cut_off(path):
+    assert "cut off" in list(table(path, "name,value\na,1\nb").rows())[-1].cause
+    assert list(table(path, "name,value\na,1\nb\n").rows())[-1].value == ["b", ""]
+
+
+def test_two_columns_of_one_name_must_agree(path):
+    assert table(path, "name,value,value\na,1,1\n").header == ["name", "value", "value 3"]
+    with pytest.raises(DataError, match="two columns are named"):
+        table(path, "name,value,value\na,1,2\n")
+
+
+def test_a_missing_column_is_named_with_those_found(path):
+    with pytest.raises(DataError, match="columns name, value; it has: name, worth"):
+        table(path, "name,worth\na,1\n")
+
+
+_CELL = st.sampled_from(
+    ["", "a", " a", '"a\nb"', '"a""b"', 'a"b', '"a" b', "'=1", "'a", "name", "value", '"', "　"]
+)
+
+
+@given(st.lists(st.tuples(_CELL, _CELL).map(",".join) | _CELL, max_size=5))
+@example(['"a\nb",1', "", "name,value", "'=1,a"])
+def test_arrow_columns_hold_the_same_rows_and_lines(path, lines):
+    found = table(path, "\n".join(["title", "name,value", *lines]))
+    columns, broken = found.to_arrow()
+    rows = list(found.rows())
+    assert broken == [row for row in rows if isinstance(row, Broken)]
+    expected = [[*row.value, row.line] for row in rows if not isinstance(row, Broken)]
+    assert [list(row.values()) for row in columns.to_pylist()] == expected
+
+
+@pytest.mark.parametrize("write", [write_csv, write_xlsx])
+@given(
+    st.text(st.characters(exclude_characters="\0\r\ufffe\uffff", codec="utf-8")) | st.text("'=+-@ \t\n1\",")
+)
+@example("<r><t>a</t></r>")
+@example("_x0041_")
+def test_any_text_that_is_written_reads_back(path, write, text):
+    with path.open("wb") as file:
+        write(file, ["name", "value"], [["a", text]])
+    assert [row.value for row in table(path).rows()] == [["a", text]]
+
+
+def test_a_formula_is_written_as_text(tmp_path):
+    with (tmp_path / "a.xlsx").open("wb") as xlsx, (tmp_path / "a.csv").open("wb") as csv:
+        for write, file in ((write_xlsx, xlsx), (write_csv, csv)):
+            write(file, ["name"], [["=1+1"], ["@a"], ["\t-b"], ["-5"]])
+    assert {cell.data_type for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]} == {"s"}
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").split("\n") == [
+        "name",
+        "'=1+1",
+        "'@a",
+        "'\t-b",
+        "-5",
+        "",
+    ]
+
+
+def test_a_cell_too_long_for_a_workbook_is_refused_not_cut(path):
+    with path.open("wb") as file, pytest.raises(DataError, match="row 2, column name"):
+        write_xlsx(file, ["name"], [["x" * 40_000]])
+
+
+def test_a_workbook_gives_what_its_cells_show(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["notes"])
+    sheet = book.create_sheet("data")
+    for row in (["title"], [], ["名称", "值"], [7, 3.9], [None, datetime.datetime(2024, 5, 1)]):
+        sheet.append(row)
+    sheet.merge_cells("A4:A5")
+    book.save(tmp_path / "a.xlsx")
+    rows = [(row.line, row.value) for row in table(tmp_path / "a.xlsx").rows()]
+    assert rows == [(4, ["7", "3.9"]), (5, ["7", "2024-05-01"])]
