@@ -163,8 +163,6 @@ class _Conversion:
         self._read |= dict.fromkeys([file, *self._job.companions], format_)
         unit = "record" if is_pickle(file) else "row" if is_workbook(file) else "line"
         for result in track(results, file.relative.name):
-            if not isinstance(result, Broken) and not result.value.turns:
-                result = Broken(result.line, "the dialogue has no turns", result.value.extra)
             if isinstance(result, Broken):
                 cause, text = (
                     part.encode(errors="backslashreplace").decode() for part in (result.cause, result.text)

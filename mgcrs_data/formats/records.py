@@ -30,6 +30,8 @@ def dialogues(
             continue
         try:
             dialogue = to_dialogue(checked(record.value, dict))
+            if not dialogue.turns:
+                raise DataError("the dialogue has no turns")
         except DataError as error:
             yield Broken(record.line, str(error), as_json(record.value))
         except (RecursionError, UnicodeError) as error:

@@ -1,6 +1,7 @@
 """The files that UniMIND's authors made from DuRecDial and TG-ReDial."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -24,6 +25,7 @@ from mgcrs_data.formats.records import (
     without,
 )
 
+_ITEMS = "item2id.txt"
 _TGREDIAL = LABELS["tgredial"]
 
 
@@ -61,9 +63,12 @@ class _Conversation(Struct):
 
 
 def read(file: InputFile, job: Job) -> Results:
-    beside = job.companion(file, "item2id.txt")
+    beside = job.companion(file, _ITEMS)
     catalogue = list(_catalogue(beside)) if beside else []
-    job.catalogue += catalogue
+    # Each corpus numbers its items from 0, so with several among the inputs an id needs its folder's name.
+    several = sum(other.relative.name.lower() == _ITEMS for other in job.files) > 1
+    prefix = f"{Path(file.name).absolute().parent.name}-" if several else ""
+    job.catalogue += [Item(prefix + item.id, item.name) for item in catalogue]
     names = {item.id: item.name for item in catalogue}
 
     def to_dialogue(record: Record) -> Dialogue:
@@ -71,7 +76,7 @@ def read(file: InputFile, job: Job) -> Results:
         corpus = source.corpus or _origin(source.conversation)
         language = source.language or language_of(turn.utterance for turn in source.conversation)
         segmented = corpus == "durecdial" and not source.corpus
-        turns = tuple(_turn(turn, language if segmented else None) for turn in source.conversation)
+        turns = tuple(_turn(turn, language if segmented else None, prefix) for turn in source.conversation)
         watched = (names.get(str(number), str(number)) for number in source.knowledge.item_history)
         rest = [without(turn, "role", "utterance") for turn in record["conversation"]]
         return Dialogue(
@@ -122,14 +127,14 @@ def _background(knowledge: object) -> Iterator[Triple]:
                 yield Triple(subject, relation, str(value))
 
 
-def _turn(source: _Utterance, segmented_language: str | None) -> Turn:
+def _turn(source: _Utterance, segmented_language: str | None, id_prefix: str) -> Turn:
     text = source.utterance
     if segmented_language:
         text = written(strip_markers(text)[1], segmented_language)
     if source.item_id and len(source.item_id) != len(source.item):
         raise DataError(f"a turn has {len(source.item)} items and {len(source.item_id)} item ids")
     # The authors' loader takes a turn for a recommendation only if it has ids.
-    items = tuple(map(Item, map(str, source.item_id), source.item))
+    items = tuple(map(Item, (f"{id_prefix}{id_}" for id_ in source.item_id), source.item))
     acts = sorted(_acts(source), key=lambda act: bool(items) and act.goal != _TGREDIAL["recommends"])
     facts = [source.know_text] if isinstance(source.know_text, str) else source.know_text
     return Turn(

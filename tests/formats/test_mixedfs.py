@@ -59,9 +59,10 @@ def test_every_form_and_spelling_gives_the_same_dialogue(write, format_, name, c
     assert dialogue.turns == TURNS
 
 
-def test_rows_of_one_dialogue_need_not_be_together(write):
+def test_rows_of_one_dialogue_need_not_be_together(write, caplog):
     corpus = convert("mixedfs", write("a.csv", HEADER + "1,user,a\n2,user,b\n1,bot,c\n2,bot,d\n"))
     assert [[turn.text for turn in dialogue.turns] for dialogue in corpus] == [["a", "c"], ["b", "d"]]
+    assert "2 dialogues have rows that stand apart" in caplog.text
 
 
 def test_the_sheets_of_a_workbook_name_their_splits(tmp_path):

@@ -189,6 +189,16 @@ def test_unimind_files_keep_the_name_of_their_corpus(write, tmp_path):
     assert corpus.catalogue == (Item("0", "丙"), Item("1", "丁"))
 
 
+def test_the_items_of_two_unimind_folders_stay_apart(write, tmp_path):
+    for name in "ab":
+        write(f"{name}/item2id.txt", f"{name}\t0\n")
+        write(f"{name}/test.jsonl", [{"conversation": [said("system", name, "电影推荐", items=[(name, 0)])]}])
+    corpus = convert("unimind", tmp_path)
+    assert (
+        corpus.catalogue == tuple(d.turns[0].items[0] for d in corpus) == (Item("a-0", "a"), Item("b-0", "b"))
+    )
+
+
 _JUNK = st.recursive(
     st.none() | st.booleans() | st.integers(-2, 9) | st.text("[{|:好 \t1", max_size=4),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["id", "key", "1"]), inner),

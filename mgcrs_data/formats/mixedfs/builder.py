@@ -22,7 +22,7 @@ class BuiltTurn(NamedTuple):
 
 class Builder:
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self.job = job
         self.vocabulary = Vocabulary(job.fields, job.labels)
 
     def from_json(self, record: Record) -> Dialogue:
@@ -108,9 +108,9 @@ class Builder:
             background = ()
         turns, corpus = tuple(turn for turn, _ in built), stated("corpus") or "mixedfs"
         profile = tuple(values.profile(fields.get("profile")))
-        id_ = stated("id") or self._job.numbered(content_id(corpus, (profile, turns)))
+        id_ = stated("id") or self.job.numbered(content_id(corpus, (profile, turns)))
         if any(field in others for _, others in built for field in _ACT_FIELDS):
-            self._job.odd(
+            self.job.odd(
                 "a turn with a topic, attributes or a goal but no type, which is left unlabelled", id_
             )
         return Dialogue(

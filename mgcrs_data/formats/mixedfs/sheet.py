@@ -61,7 +61,12 @@ class _Sheet:
         # A first pass finds where each dialogue ends, so that a sorted sheet works and any other streams.
         last = {id_: row.line for id_, row in self._rows()}
         pending: dict[str, list[Row | Broken]] = {}
+        previous, scattered = None, set[str]()
         for id_, row in self._rows():
+            if id_ != previous and id_ in pending and id_ not in scattered:
+                scattered.add(id_)
+                self._builder.job.odd("rows that stand apart, which are joined by their id", id_)
+            previous = id_
             pending.setdefault(id_, []).append(row)
             if row.line == last[id_]:
                 yield from self._dialogue(id_, pending.pop(id_))

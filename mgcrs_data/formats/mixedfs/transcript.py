@@ -27,7 +27,7 @@ def has_speakers(file: InputFile, vocabulary: Vocabulary) -> bool:
 
 
 def read_transcript(file: InputFile, builder: Builder) -> Results:
-    sizes, titles = [], list[str]()
+    sizes, titles = list[int](), list[str]()
     for block in _blocks(file):
         turns, faults = _parse(block, titles, builder.vocabulary)
         if not turns and not faults and sizes:
