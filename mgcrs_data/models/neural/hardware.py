@@ -1,7 +1,23 @@
-"""The device and the precision that this computer is best at."""
+"""The device and the precision that this computer is best at, and its link to the other processes."""
+
+import atexit
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache
+from typing import Any
 
 import torch
 from accelerate import Accelerator
+from accelerate.utils.memory import should_reduce_batch_size
+from torch import distributed, nn
+
+from mgcrs_data.errors import MgcrsError
+
+
+class OutOfMemoryError(MgcrsError):
+    """The device cannot hold what the settings ask for."""
 
 
 def accelerator() -> Accelerator:
@@ -13,4 +29,60 @@ def accelerator() -> Accelerator:
         native = not torch.backends.mps.is_available() and bool(
             features.get("avx512_bf16") or features.get("amx_bf16")
         )
-    return Accelerator(mixed_precision="bf16" if native else "no")
+    # Told nothing, accelerate leaves processes without a GPU unconnected.
+    return Accelerator(mixed_precision="bf16" if native else "no", cpu=not torch.accelerator.is_available())
+
+
+def gather(value: Any) -> list[Any]:
+    """The value of each process, by rank."""
+    group = _messages()
+    values = [None] * distributed.get_world_size()
+    distributed.all_gather_object(values, value, group)
+    return values
+
+
+@cache
+def _messages() -> Any:
+    """A group of its own, since one process may wait for hours while another predicts."""
+    accelerator()
+    atexit.register(distributed.destroy_process_group)
+    return distributed.new_group(backend="gloo", timeout=timedelta(days=7))
+
+
+@contextmanager
+def memory_advice(advice: str) -> Iterator[None]:
+    """Turn running out of memory into a message that says what to change."""
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or should_reduce_batch_size(error):
+            raise OutOfMemoryError(f"out of memory. {advice}") from error
+        raise
+
+
+@contextmanager
+def inference(network: nn.Module) -> Iterator[torch.device]:
+    """The network on its device, with no dropout and no gradients."""
+    hardware = accelerator()
+    advice = "Try a lower --set predict_batch_size, or a smaller backbone"
+    with memory_advice(advice), torch.no_grad(), hardware.autocast():
+        network.to(hardware.device).eval()
+        yield hardware.device
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """Kernels that add up in a fixed order, wherever torch has them."""
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    asked = torch.are_deterministic_algorithms_enabled()
+    options: Any = torch.utils.deterministic
+    fill = options.fill_uninitialized_memory
+    if not asked:
+        torch.use_deterministic_algorithms(True, warn_only=True)
+        options.fill_uninitialized_memory = False
+    try:
+        yield
+    finally:
+        if not asked:
+            torch.use_deterministic_algorithms(False)
+            options.fill_uninitialized_memory = fill

@@ -1,0 +1,59 @@
+"""The processes that `torchrun` or `accelerate launch` started for one command. Usually there is one."""
+
+import os
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import TypeVar, cast
+
+from mgcrs_data.errors import MgcrsError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def count() -> int:
+    # Schedulers set WORLD_SIZE for whole jobs; only a launcher sets LOCAL_RANK too.
+    return int(os.environ.get("WORLD_SIZE", 1)) if "LOCAL_RANK" in os.environ else 1
+
+
+def rank() -> int:
+    return int(os.environ.get("RANK", 0)) if count() > 1 else 0
+
+
+def is_main() -> bool:
+    """Whether this is the process that writes files and prints."""
+    return rank() == 0
+
+
+def on_each(work: Callable[[], R]) -> list[R]:
+    """Every process's result, by rank. An error of one is raised in all, so that they stay in step."""
+    if count() == 1:
+        return [work()]
+    try:
+        own: R | MgcrsError = work()
+    except MgcrsError as error:
+        own = error
+    # By name, since one process alone must get along without torch.
+    results: list[R] = import_module("mgcrs_data.models.neural.hardware").gather(own)
+    for result in results:
+        if isinstance(result, MgcrsError):
+            raise result
+    return results
+
+
+def on_main(work: Callable[[], R]) -> R:
+    """Let the main process do something, while the others wait for its result."""
+    return cast(R, on_each(lambda: work() if is_main() else None)[0])
+
+
+def shared_out(
+    work: Callable[[list[T]], R], items: Sequence[T], group: Callable[[T], str]
+) -> list[tuple[list[int], R]]:
+    """Give each item to one process, and a group's items to the same. Per process: its indices and result."""
+    shares: list[list[int]] = [[] for _ in range(count())]
+    numbers: dict[str, int] = {}
+    for index, item in enumerate(items):
+        shares[numbers.setdefault(group(item), len(numbers)) % len(shares)].append(index)
+    own = [items[index] for index in shares[rank()]]
+    results = on_each(lambda: work(own) if own else None)
+    return [(share, cast(R, result)) for share, result in zip(shares, results, strict=True) if share]
