@@ -1,7 +1,6 @@
 """Times the `kg` commands on a generated graph of KG-FS's size.
 
-python -m benchmarks.graph_speed                  against the peer, and every command
-python -m benchmarks.graph_speed --scale 10 --no-peer --rounds 1
+python -m benchmarks.graph_speed peer|qa|commands|exports [--scale 10] [--rounds N] [--folder DIR]
 """
 
 import argparse
@@ -10,10 +9,11 @@ from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 
-from benchmarks.graph_data import generate
-from benchmarks.measure import Command, compare, mgcrs, print_results, python
+from benchmarks.graph_data import SOURCES, generate
+from benchmarks.measure import Command, compare, measure, mgcrs, print_results, python
 from mgcrs_data.corpus import Corpus, Dialogue, Turn
 from mgcrs_data.graph import Graph, stats
+from mgcrs_data.graph.exporting import FORMATS
 from mgcrs_data.resources import resource
 
 
@@ -29,21 +29,35 @@ def against_the_peer(folder: Path, sources: list[Path], rounds: int) -> None:
     print("triples:", *(pq.read_metadata(path).num_rows for path in (graph, theirs)), "\n")
 
 
-def every_command(folder: Path, sources: list[Path], rounds: int) -> None:
-    graph, corpus, out = folder / "graph.parquet", folder / "corpus.parquet", folder / "out"
-    results = compare({"build": _build(folder, sources), "qa": mgcrs("kg", "qa", graph, "-o", out)}, rounds)
+def pairs(folder: Path, sources: list[Path], rounds: int) -> None:
+    qa = mgcrs("kg", "qa", folder / "graph.parquet", "-o", folder / "out")
+    results = compare({"build": _build(folder, sources), "qa": qa}, rounds)
+    print_results(results)
+    print(f"\nqa takes {results['qa'].seconds / results['build'].seconds:.1f} times as long as build")
+
+
+def commands(folder: Path, sources: list[Path], rounds: int) -> None:
+    graph, corpus = _graph(folder, sources), folder / "corpus.parquet"
     start, end = _probe(Graph.load(graph), corpus)
     jobs = {
         "validate": mgcrs("kg", "validate", graph),
         "stats": mgcrs("kg", "stats", graph),
         "show": mgcrs("kg", "show", graph, start),
         "show a path": mgcrs("kg", "show", graph, start, end),
-        "link 10,000 turns": mgcrs("kg", "link", graph, corpus, "-o", out),
+        "link 10,000 turns": mgcrs("kg", "link", graph, corpus, "-o", folder / "out"),
     }
-    for name in ("csv", "graphml", "ntriples"):
-        jobs[f"export {name}"] = mgcrs("kg", "export", graph, "--format", name, "-o", out)
-    print_results(results | compare(jobs, rounds))
-    print(f"\nqa takes {results['qa'].seconds / results['build'].seconds:.1f} times as long as build")
+    print_results(compare(jobs, rounds))
+
+
+def exports(folder: Path, sources: list[Path], rounds: int) -> None:
+    export = ("kg", "export", _graph(folder, sources), "-o", folder / "out", "--format")
+    print_results(compare({f"export {name}": mgcrs(*export, name) for name in FORMATS}, rounds))
+
+
+def _graph(folder: Path, sources: list[Path]) -> Path:
+    if not (folder / "graph.parquet").exists():
+        measure(_build(folder, sources))
+    return folder / "graph.parquet"
 
 
 def _build(folder: Path, sources: list[Path]) -> list[Command]:
@@ -67,15 +81,19 @@ def _probe(graph: Graph, corpus: Path) -> tuple[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parts = {"peer": against_the_peer, "qa": pairs, "commands": commands, "exports": exports}
+    parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--folder", type=Path, help="keeps the sources and the graph for the next run")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        sources = generate(Path(scratch), arguments.scale)
-        if not arguments.no_peer:
-            against_the_peer(Path(scratch), sources, arguments.rounds)
-        every_command(Path(scratch), sources, arguments.rounds)
+        folder = (arguments.folder or Path(scratch)) / f"scale-{arguments.scale:g}"
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            generate(folder, arguments.scale)
+        for part in arguments.parts:
+            parts[part](folder, [folder / name for name in SOURCES], arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """`mgcrs kg`."""
 
 import re
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,7 +19,29 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _graph = click.argument("path", metavar="GRAPH")
 
 
-@click.group()
+class _ArrowCommand(click.Command):
+    """At its first conversion Arrow imports pandas, only to ask whether it was given a Series.
+
+    That takes a third of `kg show`. Turned away once, it asks no more, and still loads pandas when needed.
+    """
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if "pandas" not in sys.modules:
+            import pyarrow as pa
+
+            sys.modules["pandas"] = None  # type: ignore[assignment]
+            try:
+                pa.array([])
+            finally:
+                del sys.modules["pandas"]
+        return super().invoke(ctx)
+
+
+class _Group(click.Group):
+    command_class = _ArrowCommand
+
+
+@click.group(cls=_Group)
 def kg() -> None:
     """Build, check and use a knowledge graph."""
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from mgcrs_data.corpus import Triple
 from mgcrs_data.graph import store
@@ -90,8 +91,9 @@ class Graph:
         """The triples whose subject is `name`, in any domain, with or without a qualifier."""
         if name not in self._facts:
             rows = self.rows_of(name)
-            columns = [self.coded(column).take(rows).tolist() if len(rows) else [] for column in TRIPLE[1:]]
-            self._facts[name] = tuple(dict.fromkeys(map(Triple, *columns)))
+            subjects, relations = (column[rows] for column in self._labels)
+            objects = [self._objects[row].as_py() for row in rows.tolist()]
+            self._facts[name] = tuple(dict.fromkeys(map(Triple, subjects, relations, objects)))
         return self._facts[name]
 
     def rows_of(self, name: str) -> Ints:
@@ -122,6 +124,12 @@ class Graph:
     def _objects(self) -> pa.Array:
         column = self.table["object"]
         return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+    @cached_property
+    def _labels(self) -> list[NDArray[np.object_]]:
+        """Subjects and relations as shared Python strings: a call into Arrow costs more than a look-up."""
+        columns = (self.coded(name) for name in ("subject", "relation"))
+        return [np.array(words.to_pylist(), object)[codes] for codes, words in columns]
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, dict[str, list[int]]]:

@@ -15,9 +15,6 @@ from mgcrs_data.graph.names import title_of
 from mgcrs_data.graph.oracle import PAIRS_CORPUS
 from mgcrs_data.progress import track
 
-# Small talk that names no entity is not about the entity before it.
-_SMALL_TALK = ("chitchat", "persona")
-
 
 class Thresholds(Struct, frozen=True):
     """Chosen by `benchmarks/graph_linking.py --tune`."""
@@ -55,6 +52,11 @@ def link(graph: Graph, corpus: Corpus, thresholds: Thresholds | None = None) -> 
     return Corpus.from_dialogues(dialogues, corpus.sources, corpus.catalogue)
 
 
+def _carries_on(act: Act, last_goal: str | None) -> bool:
+    """Small talk, or a new goal, that names no entity is not about the entity before it."""
+    return act.type not in ("chitchat", "persona") and act.goal == last_goal
+
+
 class _Linker:
     def __init__(self, graph: Graph, thresholds: Thresholds) -> None:
         self._graph, self._limits, self._evidence = graph, thresholds, Evidence(graph)
@@ -63,16 +65,19 @@ class _Linker:
     def turns(self, dialogue: Dialogue) -> Iterator[Turn]:
         recent: list[str] = []
         current: str | None = None
+        goal: str | None = None
         told: set[Triple] = set()
         for turn in dialogue.turns:
             given = [act.topic for act in turn.acts if act.topic]
             reading = self._read(turn.text, [*given, *recent], told)
             found = self._topic(reading)
             acts = turn.acts or ((Act("knowledge", provenance="derived"),) if found else ())
-            topics = (found or (None if act.type in _SMALL_TALK else current) for act in acts)
+            carried = current if current and self._graph.facts(current) else None
+            topics = [found or (carried if _carries_on(act, goal) else None) for act in acts]
             filled = (self._filled(*pair, turn, reading, dialogue) for pair in zip(acts, topics, strict=True))
             yield replace(turn, acts=tuple(filled))
             current = given[0] if given else found or current
+            goal = acts[0].goal if acts else goal
             told.update(overlap.fact for overlap in reading.stated.get(current or "", ()))
             latest = [*filter(None, [current]), *reading.named, *recent]
             recent = list(dict.fromkeys(latest))[: self._limits.memory]

@@ -61,6 +61,11 @@ def test_a_topic_carries_on_except_into_small_talk(sample):
     ]
 
 
+def test_a_topic_does_not_carry_on_into_a_new_goal(sample):
+    weather = Turn("user", "会下雨吗", acts=(Act("task", goal="问天气"),))
+    assert acts(sample, "看看功夫", weather)[1] == weather.acts
+
+
 def test_a_recommended_item_is_not_made_the_topic(sample):
     turn = Turn("bot", "看看功夫", acts=(Act("recommendation"),), items=(Item("1", "功夫(2004)"),))
     assert acts(sample, turn) == [turn.acts]

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from importlib.resources import files
 
 import pytest
@@ -64,6 +66,19 @@ def test_stats_count_a_name_once_in_each_of_its_domains(mgcrs, graph_of, tmp_pat
     assert ["movie", "1", "1", "2"] in [
         line.split() for line in mgcrs("kg", "stats", path).stdout.splitlines()
     ]
+
+
+def test_commands_do_without_pandas_and_leave_it_usable(sample, tmp_path):
+    sample.save(tmp_path / "g.parquet")
+    script = """
+import sys
+from mgcrs_data.cli import main
+main(["kg", "validate", sys.argv[1]], standalone_mode=False)
+assert "pandas" not in sys.modules
+from mgcrs_data.graph import Graph
+assert len(Graph.load(sys.argv[1]).table.to_pandas()) > 300
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path / "g.parquet"], check=True, capture_output=True)
 
 
 def test_labels_are_checked_against_the_graph_through_aliases(mgcrs, sample, tmp_path):
