@@ -19,21 +19,27 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _graph = click.argument("path", metavar="GRAPH")
 
 
+class _NoPandas:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 class _ArrowCommand(click.Command):
     """At its first conversion Arrow imports pandas, only to ask whether it was given a Series.
 
-    That takes a third of `kg show`. Turned away once, it asks no more, and still loads pandas when needed.
+    That takes a quarter of `kg show`. Turned away once, it asks no more, and still loads pandas when needed.
     """
 
     def invoke(self, ctx: click.Context) -> Any:
         if "pandas" not in sys.modules:
             import pyarrow as pa
 
-            sys.modules["pandas"] = None  # type: ignore[assignment]
+            sys.meta_path.insert(0, finder := _NoPandas())
             try:
                 pa.array([])
             finally:
-                del sys.modules["pandas"]
+                sys.meta_path.remove(finder)
         return super().invoke(ctx)
 
 
