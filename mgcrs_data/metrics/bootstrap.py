@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from threadpoolctl import ThreadpoolController
 
 from mgcrs_data.metrics.tally import Distinct, Floats, Integers, Mask, Summed, Tally
 
@@ -12,6 +13,7 @@ RESAMPLES = 1000
 ALPHA = 0.05
 _ROWS_AT_ONCE = 40  # Enough for a quick matrix product.
 _DRAWS_AT_ONCE = 2**16  # Few enough to stay in the processor's cache.
+_THREADS = ThreadpoolController()
 
 
 class Score(Struct, frozen=True):
@@ -58,8 +60,10 @@ def estimate(tally: Tally, dialogues: Integers, chosen: Mask | None = None) -> d
     summed = {name: metric for name, metric in tally.items() if isinstance(metric, Summed)}
     parts = [np.add.reduceat(metric.statistics[rows], starts, dtype=float) for metric in summed.values()]
     by_dialogue = np.hstack(parts)
-    # The first row is the data as it is; the others are its resamples.
-    sums = np.vstack([by_dialogue.sum(axis=0), *(counts @ by_dialogue for counts in _resamples(len(starts)))])
+    # These products are too small for threads: on a busy machine, waiting for them takes ten times as long.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        resampled = [counts @ by_dialogue for counts in _resamples(len(starts))]
+    sums = np.vstack([by_dialogue.sum(axis=0), *resampled])  # The first row is the data as it is.
     edges = np.cumsum([part.shape[1] for part in parts])[:-1]
     columns = dict(zip(summed, np.hsplit(sums, edges), strict=True))
     estimates = {}

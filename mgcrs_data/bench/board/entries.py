@@ -30,6 +30,9 @@ def entries_of(runs: Sequence[Run]) -> dict[Entry, list[Run]]:
 
 def name_variants(groups: Sequence[Sequence[Entry]]) -> None:
     """Say how the entries of one model differ, in the same words in every group, so that curves join up."""
+    for entry in (entry for entries in groups for entry in entries if entry.flag):
+        entry.variant = entry.folders[0]
+    groups = [[entry for entry in entries if not entry.flag] for entries in groups]
     everyone = [entry for entries in groups for entry in entries]
     for model in {entry.result.model for entry in everyone}:
         own = [entry for entry in everyone if entry.result.model == model]

@@ -11,7 +11,7 @@ function sortRows(body, column, order) {
   const sunk = (row) => 2 * ("flagged" in row.dataset) + (valueOf(row.cells[column]) === undefined);
   const rows = [...body.rows].sort((a, b) => {
     const [x, y] = [a, b].map((row) => valueOf(row.cells[column]));
-    return sunk(a) - sunk(b) || sign * ((x > y) - (x < y));
+    return sunk(a) - sunk(b) || sign * ((x > y) - (x < y)) || a.dataset.place - b.dataset.place;
   });
   body.append(...rows);
 }
@@ -39,6 +39,9 @@ function showTab(group, button) {
   }
   sortScores(group.querySelector("[data-headline]:not([hidden])"), "descending");
 }
+
+// Equal rows keep the order that the page came with, whatever was sorted before.
+for (const row of document.querySelectorAll("tbody tr")) row.dataset.place = row.sectionRowIndex;
 
 for (const group of document.querySelectorAll(".group")) {
   for (const button of group.querySelectorAll(".tabs button")) {
