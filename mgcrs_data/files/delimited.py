@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
+from mgcrs_data.errors import DataError
 from mgcrs_data.files import limits
 from mgcrs_data.files.inputs import InputFile
 from mgcrs_data.files.records import Broken, Located
@@ -34,6 +35,8 @@ def csv_rows(file: InputFile, separator: str) -> Iterator[Row | Broken]:
 
         def lines() -> Iterator[str]:
             while line := stream.readline(limits.RECORD_CHARACTERS + 1):
+                if len(line) > limits.RECORD_CHARACTERS:
+                    raise DataError(f"{file.name}, line {reader.line_num + 1}: {limits.TOO_LONG}")
                 taken.append(line)
                 yield line
 

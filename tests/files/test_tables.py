@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, InputFile, read_tables, write_csv, write_xlsx
+from mgcrs_data.files import Broken, InputFile, limits, read_tables, write_csv, write_xlsx
 
 COLUMNS = {"name": ["名称"], "value": ["值"]}
 
@@ -51,6 +51,12 @@ def test_rows_that_cannot_be_trusted_are_broken(path):
 def test_a_last_row_that_alone_is_short_and_has_no_line_end_is_cut_off(path):
     assert "cut off" in list(table(path, "name,value\na,1\nb").rows())[-1].cause
     assert list(table(path, "name,value\na,1\nb\n").rows())[-1].value == ["b", ""]
+
+
+def test_a_line_past_the_limit_is_refused_once(path, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 100)
+    with pytest.raises(DataError, match="line 2: the record is longer"):
+        table(path, "name,value\na," + "x" * 500)
 
 
 def test_two_columns_of_one_name_must_agree(path):
