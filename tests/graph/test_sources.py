@@ -71,7 +71,7 @@ def test_unreadable_rows_stop_the_build_unless_they_may_be_rejected(table):
         ("a.csv", "subject,relation\n功夫,类型\n", "needs the columns"),
         ("a.csv", "subject,relation,object\n", "no triples"),
         ("a.csv", "", "empty"),
-        ("a.jsonl", '{"turns": []}', "mgcrs convert"),
+        ("a.jsonl", '{"name": "功夫", "messages": [{"message": "好"}]}', "mgcrs convert"),
         ("a.jsonl", "{broken", "line 1"),
         ("a.parquet", "PAR1 and no more", "damaged"),
         ("kb_film.json", '{"功夫": [["功夫", "类型"]]}', "their triples"),

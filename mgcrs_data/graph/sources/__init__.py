@@ -35,10 +35,10 @@ def read_source(source: StrPath | Corpus, reading: Reading) -> Iterator[Claims]:
         for file in found:
             try:
                 yield from _read_file(file, reading)
-            except files.NoHeaderError:
+            except files.NoHeaderError as error:
                 if file.named:
                     raise
-                log.warning(f"{file.name} is passed over: it has no column of subjects")
+                log.warning(f"passed over: {error}")
 
 
 def _read_file(file: files.InputFile, reading: Reading) -> Iterator[Claims]:

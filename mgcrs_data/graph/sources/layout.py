@@ -18,6 +18,7 @@ class Layout(Struct, frozen=True):
     """The shape of `kg/sources.toml`."""
 
     row_numbers: list[str]
+    dialogue_keys: list[str]
     columns: dict[str, list[str]]
     risawoz: dict[str, Database]
 

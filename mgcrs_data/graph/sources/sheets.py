@@ -86,6 +86,8 @@ def from_records(file: InputFile, records: Iterable[Located[Any] | Broken], read
     keys = list(dict.fromkeys(key for row in rows for key in row))
     if not keys and broken:
         raise DataError(f"{file.name}, line {broken[0].line}: {broken[0].cause}")
+    if rows and any(isinstance(rows[0].get(key), list) for key in layout().dialogue_keys):
+        raise files.NoHeaderError(f"{file.name} holds raw dialogues; run `mgcrs convert` on it first")
     header = _with_roles(keys, reading)
     # RiSAWOZ's ontology.json has keys that are names of domains, but what they hold is no name.
     if "subject" not in header or isinstance(rows[0].get(keys[header.index("subject")]), dict):
@@ -142,8 +144,7 @@ def _with_roles(names: Sequence[str], reading: Reading) -> list[str]:
 
 
 def _no_subjects(file: InputFile, names: Sequence[str]) -> DataError:
-    advice = "; if it holds dialogues, run `mgcrs convert` first"
     return files.NoHeaderError(
         f"{file.name} has no field of subjects (subject, name, title, 名称, …), only: "
-        f"{', '.join(names)[:200]}{advice}"
+        f"{', '.join(names)[:200]}"
     )
