@@ -1,0 +1,67 @@
+"""Talking to the servers. The modules that do so are loaded here, since they need the `annotate` extra."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mgcrs_data.annotate.ledger import Ledger
+from mgcrs_data.annotate.records import Entry, Round
+from mgcrs_data.annotate.stored import sole_writer
+from mgcrs_data.annotate.team import Team
+from mgcrs_data.errors import needs_extra
+from mgcrs_data.output import StrPath
+
+_PURPOSE = "working with Label Studio"
+
+
+class Sent(NamedTuple):
+    """One person's share of a round: its size, and how many of its tasks the server lacked."""
+
+    round: str
+    annotator: str
+    tasks: int
+    new: int
+    url: str
+
+
+def serve(
+    folder: StrPath,
+    annotators: Sequence[str] = (),
+    *,
+    shared: bool = False,
+    url: str | None = None,
+    port: int | None = None,
+) -> Team:
+    """Start whichever of the folder's servers are not running, and enrol the annotators who are new.
+
+    Each has a server of their own, unless they share one or `url` names one that the lab has.
+    """
+    with needs_extra("annotate", _PURPOSE):
+        from mgcrs_data.annotate.server import serving
+    return serving.serve(folder, annotators, shared, url, port)
+
+
+def stop(folder: StrPath) -> int:
+    """End the servers that `serve` started for this folder, and count them. Their data stays."""
+    with needs_extra("annotate", _PURPOSE):
+        from mgcrs_data.annotate.server import serving
+    return serving.stop(folder)
+
+
+def push(folder: StrPath) -> list[Sent]:
+    """Send whatever is planned and not yet on the servers."""
+    ledger = Ledger.existing(folder)
+    with sole_writer(folder):
+        return send(ledger, list(ledger.rounds.values()))
+
+
+def send(ledger: Ledger, rounds: Sequence[Round]) -> list[Sent]:
+    with needs_extra("annotate", _PURPOSE):
+        from mgcrs_data.annotate.server import transfer
+    return [Sent(*share) for share in transfer.send(ledger, rounds)]
+
+
+def fetch(ledger: Ledger) -> list[Entry]:
+    """Append what is new on the servers to the ledger."""
+    with needs_extra("annotate", _PURPOSE):
+        from mgcrs_data.annotate.server import transfer
+    return transfer.fetch(ledger)

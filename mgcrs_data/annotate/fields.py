@@ -1,0 +1,29 @@
+"""An answer as the values on which people can agree or differ."""
+
+from collections.abc import Hashable
+
+from mgcrs_data.annotate.records import Answer
+
+
+def fields_of(answer: Answer) -> dict[str, Hashable]:
+    """Order does not count among attributes, further acts or profile entries, and a comment not at all."""
+    if not answer.acts:
+        return dict(answer.scores)
+    main, *further = answer.acts
+    return {
+        "type": main.type,
+        "topic": main.topic,
+        "attributes": frozenset(main.attributes),
+        "further_acts": frozenset((act.type, act.topic, frozenset(act.attributes)) for act in further),
+        "profile": frozenset((entry.key, entry.value) for entry in answer.profile),
+    }
+
+
+def spelled(value: object) -> str:
+    """A field's value, for a report."""
+    match value:
+        case frozenset():
+            return ", ".join(sorted(map(spelled, value))) or "(none)"
+        case tuple():
+            return " · ".join(spelled(part) for part in value if part)
+    return "(none)" if value is None else str(value)

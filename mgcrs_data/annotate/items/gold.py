@@ -1,0 +1,50 @@
+"""Tables of gold answers for the forms that ask for scores."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mgcrs_data.annotate.forms import SCALES, words
+from mgcrs_data.annotate.records import Answer, FormName
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import Broken, find_inputs, read_tables, spelling
+from mgcrs_data.output import StrPath
+
+_YES_OR_NO = {"yes": 1, "true": 1, "是": 1, "no": 0, "false": 0, "否": 0}
+
+
+class GoldRow(NamedTuple):
+    where: str
+    cells: dict[str, str]
+    answer: Answer
+
+
+def gold_rows(
+    path: StrPath | None, form: FormName, needed: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[GoldRow]:
+    """Each row of a table that has the `needed` columns, and one for each score of the form."""
+    scale, chinese = SCALES[form], words("zh")
+    required = [*needed, *scale.fields]
+    columns = {name: [chinese[name]] if name in chinese else [] for name in (*required, *optional)}
+    with find_inputs([] if path is None else path) as files:
+        for table in (table for file in files for table in read_tables(file, columns, required)):
+            for row in table.rows():
+                where = f"{table.name}, line {row.line}"
+                if isinstance(row, Broken):
+                    raise DataError(f"{where}: {row.cause}")
+                cells = dict.fromkeys(optional, "") | dict(
+                    zip(table.header, map(str.strip, row.value), strict=True)
+                )
+                if empty := [name for name in required if not cells[name]]:
+                    raise DataError(f"{where}: {empty[0]} is empty")
+                scores = {name: _score(cells[name], scale.best, f"{where}: {name}") for name in scale.fields}
+                yield GoldRow(where, cells, Answer(scores=scores))
+
+
+def _score(cell: str, best: int, where: str) -> int:
+    try:
+        score = _YES_OR_NO[spelling(cell)] if best == 1 and spelling(cell) in _YES_OR_NO else float(cell)
+    except ValueError:
+        score = -1
+    if score not in range(best + 1):
+        raise DataError(f"{where} is {cell[:40]!r}; it must be a whole number from 0 to {best}")
+    return int(score)

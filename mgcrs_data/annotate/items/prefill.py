@@ -1,0 +1,68 @@
+"""A trained model's suggestions for the acts of every turn."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mgcrs_data.corpus import TYPES, Act, Dialogue
+from mgcrs_data.errors import UsageError
+from mgcrs_data.formats.durecdial.labels import goal_type
+from mgcrs_data.formats.labels import LABELS
+from mgcrs_data.models import Model, predict_pipeline
+from mgcrs_data.progress import track
+from mgcrs_data.tasks import Example, Output, ScoredTask, TopicChoice, example_at
+
+# The tasks that can give a turn's act, best first.
+_TASKS: dict[str, tuple[ScoredTask, ...]] = {"user": ("nlu", "dap", "goal"), "bot": ("dap", "nlu", "goal")}
+_GOAL_TYPES = {type_: type_ for type_ in TYPES} | LABELS["tgredial"]["types"]
+
+
+class Guess(NamedTuple):
+    """`act` is None where the model's output could not be parsed."""
+
+    act: Act | None
+    confidence: float | None
+
+
+def guesses(model: Model, dialogues: Sequence[Dialogue]) -> list[list[Guess]]:
+    """A guess for each turn of each dialogue. Where an earlier turn has no acts, the model sees its own guess."""
+    able = set(model.tasks) & set(model.context.tasks)
+    if able.isdisjoint(_TASKS["user"]):
+        raise UsageError(f"--prefill needs a run that was trained on one of: {', '.join(_TASKS['user'])}")
+    task_of = {speaker: next(task for task in tasks if task in able) for speaker, tasks in _TASKS.items()}
+    filled, found = list(dialogues), [list[Guess]() for _ in dialogues]
+    for number in track(range(max((len(d.turns) for d in dialogues), default=0)), "pre-filling"):
+        going = [index for index, dialogue in enumerate(filled) if number < len(dialogue.turns)]
+        examples = [example_at(filled[i], number, task_of[filled[i].turns[number].speaker]) for i in going]
+        step = (
+            _from_goals(model, examples, "topic" in able)
+            if task_of["user"] == "goal"
+            else _acts(model, examples)
+        )
+        for index, guess in zip(going, step, strict=True):
+            found[index].append(guess)
+            turns = list(filled[index].turns)
+            if guess.act and not turns[number].acts:
+                turns[number] = replace(turns[number], acts=(guess.act,))
+                filled[index] = replace(filled[index], turns=tuple(turns))
+    return found
+
+
+def _acts(model: Model, examples: list[Example]) -> list[Guess]:
+    acts = (output if isinstance(output, Act) else None for output in model.predict(examples))
+    return list(map(Guess, acts, model.confidence(examples) or [None] * len(examples)))
+
+
+def _from_goals(model: Model, examples: list[Example], with_topics: bool) -> list[Guess]:
+    """For models such as UniMIND, which plan goals and topics and know nothing of acts."""
+    topics: list[Output] = [None] * len(examples)
+    if with_topics:
+        topics = predict_pipeline(model, [replace(example, task="topic") for example in examples])
+    found = []
+    for goals, choice in zip(model.predict(examples), topics, strict=True):
+        goal = goals[0] if isinstance(goals, tuple) and goals else ""
+        topic = choice.chosen[0] if isinstance(choice, TopicChoice) and choice.chosen else None
+        type_ = _GOAL_TYPES.get(goal) or goal_type(goal)
+        found.append(Guess(Act(type_, topic, goal=goal) if type_ else None, None))
+    return found

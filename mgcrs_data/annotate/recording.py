@@ -1,0 +1,109 @@
+"""From exported tasks to entries of the ledger."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from mgcrs_data.annotate import forms
+from mgcrs_data.annotate.exports import Account, ExportedAnnotation, ExportedTask
+from mgcrs_data.annotate.ledger import Ledger
+from mgcrs_data.annotate.records import Entry, Item, Round
+from mgcrs_data.annotate.votes import latest
+
+_log = logging.getLogger(__name__)
+
+
+class Recorder:
+    """Appends each version of an annotation once, however often it is pulled."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.added: list[Entry] = []
+        self.strays = 0
+        self._ledger, self._now = ledger, datetime.now(UTC).isoformat(timespec="seconds")
+        self._rounds = {r.id: (r, {item.key: item for item in r.items}) for r in ledger.rounds.values()}
+        self._known = set(map(_version, ledger.entries()))
+        self._latest = latest(ledger.entries())
+        self._seen: set[object] = set()
+
+    def record(self, tasks: Iterable[ExportedTask], live: bool = True) -> None:
+        """What a `live` server has is current, whatever was thought deleted. A file may be old."""
+        new, accounts = [], {}
+        for task in tasks:
+            round_id, _, assignee = task.data.batch.partition("/")
+            round, items = self._rounds.get(round_id, (None, {}))
+            if round is None or task.data.key not in items:
+                self.strays += 1
+                continue
+            if assignee not in accounts:
+                accounts[assignee] = self._ledger.accounts(assignee)
+            for entry in self._entries(round, items[task.data.key], assignee, task, accounts[assignee]):
+                self._seen.add(entry.identity)
+                before = self._latest.get(entry.identity)
+                if _version(entry) not in self._known or (live and before and before.state == "deleted"):
+                    self._known.add(_version(entry))
+                    new.append(entry)
+        self._append(new)
+
+    def note_deletions(self, batches: Collection[tuple[str, str]]) -> None:
+        """Mark what these shares, by round and assignee, once had and now lack."""
+        self._append(
+            [
+                replace(entry, state="deleted", pulled_at=self._now, answer=None, result=msgspec.Raw(b"null"))
+                for identity, entry in self._latest.items()
+                if identity[:2] in batches and identity not in self._seen and entry.state != "deleted"
+            ]
+        )
+
+    def warn_of_strays(self) -> None:
+        if self.strays:
+            _log.warning(
+                f"{self.strays:,} tasks were not pushed from {self._ledger.folder}, and are left out"
+            )
+
+    def _append(self, entries: list[Entry]) -> None:
+        self._ledger.append(entries)
+        self.added += entries
+
+    def _entries(
+        self, round: Round, item: Item, assignee: str, task: ExportedTask, names: dict[int, str]
+    ) -> Iterator[Entry]:
+        for one in task.annotations:
+            author, editor = _name(one.completed_by, names), _name(one.updated_by or one.completed_by, names)
+            entry = Entry(round.name, assignee, item.key, one.id, author, "label", one.updated_at, self._now)
+            entry = replace(entry, seconds=one.lead_time, result=_raw(one.result))
+            if editor != author:
+                yield replace(entry, state="edited_by_another", problem=f"{editor} changed it")
+            else:
+                yield _judged(entry, round, item, one)
+        for draft in task.drafts:
+            if not isinstance(draft, int):
+                entry = Entry(
+                    round.name, assignee, item.key, draft.id, assignee, "draft", draft.updated_at, self._now
+                )
+                yield replace(entry, is_draft=True, result=_raw(draft.result))
+
+
+def _judged(entry: Entry, round: Round, item: Item, annotation: ExportedAnnotation) -> Entry:
+    if annotation.was_cancelled:
+        return replace(entry, state="skip")
+    try:
+        return replace(entry, answer=forms.read(round.form, item, annotation.result))
+    except forms.InvalidError as error:
+        return replace(entry, state="invalid", problem=str(error))
+
+
+def _version(entry: Entry) -> object:
+    return entry.identity, entry.updated_at, entry.state, entry.annotator, hash(bytes(entry.result))
+
+
+def _raw(result: object) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(result, order="sorted"))
+
+
+def _name(account: int | Account | None, names: dict[int, str]) -> str:
+    if isinstance(account, Account):
+        return names.get(account.id) or account.email or f"account {account.id}"
+    return "a deleted account" if account is None else names.get(account, f"account {account}")

@@ -1,0 +1,1 @@
+"""Label Studio servers: installing, starting and calling them. Only this needs the `annotate` extra."""

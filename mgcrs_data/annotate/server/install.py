@@ -1,0 +1,81 @@
+"""The pinned Label Studio, in an environment of its own under the user's cache folder."""
+
+import logging
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from mgcrs_data.errors import MgcrsError
+from mgcrs_data.formats.download import cache_folder
+from mgcrs_data.resources import resource
+
+VERSION = "1.23.2"
+LAUNCHER = "start_label_studio.py"
+DATABASE = "label_studio.sqlite3"
+# Label Studio also reads bare names such as HOST and DEBUG, so it inherits only these.
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "SYSTEMROOT", "LD_LIBRARY_PATH")
+_SAFE = {
+    "COLLECT_ANALYTICS": "false",
+    "CORS_ALLOW_ALL_ORIGINS": "false",
+    "DISABLE_SIGNUP_WITHOUT_LINK": "true",
+    "FEATURE_FLAGS_OFFLINE": "true",
+    "FRONTEND_SENTRY_DSN": "",
+    "LATEST_VERSION_CHECK": "false",
+    "SENTRY_DSN": "",
+}
+_log = logging.getLogger(__name__)
+
+
+class Installation(NamedTuple):
+    folder: Path
+
+    @property
+    def python(self) -> Path:
+        return self.folder / "bin" / "python"
+
+    @property
+    def command(self) -> list[str]:
+        return [str(self.python), "-I", "-u", str(resource("annotation", LAUNCHER))]
+
+    @property
+    def empty_database(self) -> Path:
+        """Migrated and without accounts. A copy of it spares each new server most of its first start."""
+        return self.folder / DATABASE
+
+
+def environment(data: Path, **settings: str) -> dict[str, str]:
+    """The variables of a server that keeps its data in `data`."""
+    own = _SAFE | settings | {"BASE_DATA_DIR": str(data.resolve())}
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return inherited | {f"LABEL_STUDIO_{name}": value for name, value in own.items()}
+
+
+def install() -> Installation:
+    """The installation, made first if need be. One that was interrupted is taken up again."""
+    found = Installation(cache_folder(f"label-studio-{VERSION}"))
+    found.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(found.folder / "install.lock"):
+        if found.empty_database.exists() and found.python.exists():
+            return found
+        _log.info(f"installing Label Studio {VERSION} into {found.folder}: 1 GB and a few minutes, once")
+        _run([sys.executable, "-m", "venv", found.folder])
+        _run([found.python, "-I", "-m", "pip", "install", "--quiet", f"label-studio=={VERSION}"])
+        with TemporaryDirectory(dir=found.folder) as data:
+            # Every command migrates the database first.
+            _run([*found.command, "version"], environment(Path(data)))
+            shutil.move(Path(data) / DATABASE, found.empty_database)
+    return found
+
+
+def _run(command: Sequence[str | Path], variables: Mapping[str, str] | None = None) -> None:
+    done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        last = "\n".join((done.stdout + done.stderr).splitlines()[-10:])
+        raise MgcrsError(f"cannot install Label Studio {VERSION}; the last lines of its output:\n{last}")

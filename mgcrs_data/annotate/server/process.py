@@ -1,0 +1,96 @@
+"""One server as a process."""
+
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+
+from mgcrs_data.annotate.server.install import DATABASE, LAUNCHER, Installation, environment
+from mgcrs_data.annotate.stored import private_folder
+from mgcrs_data.annotate.team import Server
+from mgcrs_data.errors import MgcrsError
+from mgcrs_data.output import whole_file
+
+LOOPBACK = "127.0.0.1"
+_LOG = "server.log"
+_START_SECONDS = 600
+_STOP_SECONDS = 15
+
+
+def address(port: int) -> str:
+    return f"http://{LOOPBACK}:{port}"
+
+
+def running(server: Server, data: Path) -> psutil.Process | None:
+    """The server's process. Ids are reused and folders copied, so it must also work in this very folder."""
+    with suppress(psutil.Error, OSError):
+        if server.pid and LAUNCHER in " ".join((process := psutil.Process(server.pid)).cmdline()):
+            return process if data.samefile(process.cwd()) else None
+    return None
+
+
+def start(server: Server, data: Path, installation: Installation) -> None:
+    """Launch the server so that it outlives this command, and note its process id."""
+    assert server.owner
+    assert server.token
+    private_folder(data)
+    if not (data / DATABASE).exists():
+        with whole_file(data / DATABASE) as copy, installation.empty_database.open("rb") as empty:
+            shutil.copyfileobj(empty, copy)
+    flags = ["--no-browser", "--internal-host", LOOPBACK, "--enable-legacy-api-token"]
+    # Other users can read a command line, and not an environment.
+    secrets = {"USERNAME": server.owner.email, "PASSWORD": server.owner.password, "USER_TOKEN": server.token}
+    with (data / _LOG).open("wb") as log:
+        server.pid = subprocess.Popen(
+            [
+                *installation.command,
+                "start",
+                *flags,
+                "--port",
+                str(urlsplit(server.url).port or _free_port()),
+            ],
+            env=environment(data, **secrets),
+            cwd=data,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            umask=0o077,
+        ).pid
+
+
+def await_port(server: Server, data: Path) -> int:
+    """The port that the server really listens on: if its own is busy, it silently takes the next."""
+    deadline = time.monotonic() + _START_SECONDS
+    while (process := running(server, data)) and time.monotonic() < deadline:
+        with suppress(psutil.NoSuchProcess):
+            for connection in process.net_connections("tcp"):
+                if connection.status == psutil.CONN_LISTEN:
+                    return int(connection.laddr.port)
+        time.sleep(0.2)
+    raise MgcrsError(f"Label Studio did not start; see {data / _LOG}")
+
+
+def end(server: Server, data: Path) -> bool:
+    """Stop the server, and say whether it was running."""
+    if process := running(server, data):
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            deadline = time.monotonic() + _STOP_SECONDS
+            # `Process.wait` would take a process that its parent has not reaped for a living one.
+            while running(server, data) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            if running(server, data):
+                process.kill()
+    server.pid = None
+    return process is not None
+
+
+def _free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        return int(probe.getsockname()[1])

@@ -1,0 +1,176 @@
+"""Calls to one Label Studio server. No error that leaves this module holds a token."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import httpx
+import msgspec
+from label_studio_sdk import LabelStudio
+from label_studio_sdk.core.api_error import ApiError
+
+from mgcrs_data.annotate.exports import ExportedTask
+from mgcrs_data.annotate.server import process
+from mgcrs_data.annotate.team import Login, ServerError, Team, servers_folder
+from mgcrs_data.errors import UsageError
+from mgcrs_data.output import StrPath
+
+TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
+SUGGESTIONS = "suggestion"
+_TIMEOUT = httpx.Timeout(300, connect=10)
+_LIST_PAGE = 1000
+# The ids of a page go into the address, which proxies limit to 8 KB.
+_EXPORT_PAGE = 400
+
+
+class Project(NamedTuple):
+    id: int
+    description: str
+    tasks: int
+
+
+def is_local(url: str) -> bool:
+    return urlsplit(url).hostname in (process.LOOPBACK, "localhost", "::1")
+
+
+class Studio:
+    def __init__(self, url: str, token: str, http: httpx.Client) -> None:
+        self.url = url
+        # An import that is retried after an error may be stored twice.
+        self._sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, max_retries=0)
+
+    @classmethod
+    @contextmanager
+    def of(cls, folder: StrPath, team: Team, key: str) -> Iterator["Studio"]:
+        """A connection to one of a team's servers. Whatever fails inside becomes a `ServerError`."""
+        server = team.servers[key]
+        if server.owner and not process.running(server, servers_folder(folder) / key):
+            # Its port may belong to another program by now, which must not be sent the token.
+            raise ServerError(
+                f"the server {server.url} is down; start it with: mgcrs annotate serve {folder}"
+            )
+        token = server.token or _token_from_environment()
+        try:
+            with httpx.Client(timeout=_TIMEOUT, trust_env=not is_local(server.url)) as http:
+                yield cls(server.url, token, http)
+            return
+        except httpx.TransportError as error:
+            problem = f"is down or out of reach ({str(error) or type(error).__name__})"
+        except ApiError as error:
+            problem = f"answered with status {error.status_code}: {str(error.body)[:300]}"
+            if error.status_code in (401, 403):
+                source = "its stored token" if server.token else f"the token in {TOKEN_VARIABLE}"
+                problem = f"refused {source}: it is wrong or expired, or of a kind that is switched off there"
+        except (msgspec.DecodeError, httpx.HTTPError, ValueError):
+            problem = "does not answer as Label Studio does"
+        raise ServerError(f"the server {server.url} {problem}".replace(token, "<token>"))
+
+    def accounts(self) -> dict[int, str]:
+        """Each account's address by its id."""
+        return {user["id"]: user["email"] for user in self._json("api/users/")}
+
+    def sign_up(self, logins: Iterable[Login]) -> None:
+        """Create the accounts that are missing as a person would, by an invitation, and then void that."""
+        present = self.accounts().values()
+        if not (missing := [login for login in logins if login.email not in present]):
+            return
+        link = f"{self.url}/user/signup/?token={self._sdk.organizations.reset_token().token}"
+        for login in missing:
+            with httpx.Client(timeout=_TIMEOUT, trust_env=False) as visitor:
+                csrf = visitor.get(link).cookies.get("csrftoken")
+                form = msgspec.structs.asdict(login) | {"csrfmiddlewaretoken": csrf, "how_find_us": "Other"}
+                if not visitor.post(link, data=form).is_redirect:
+                    raise ServerError(f"the server {self.url} would not sign up {login.email}")
+        self._sdk.organizations.reset_token()
+
+    def projects(self) -> list[Project]:
+        found: list[Project] = []
+        for page in range(1, 10_000):
+            reply = self._json("api/projects/", page=page, include="id,description,task_number")
+            found += [Project(p["id"], p["description"] or "", p["task_number"]) for p in reply["results"]]
+            if not reply["next"]:
+                break
+        return found
+
+    def create_project(self, title: str, description: str, config: str, guidelines: str) -> Project:
+        made = self._sdk.projects.create(
+            title=title[:50],
+            description=description,
+            label_config=config,
+            expert_instruction=guidelines,
+            show_skip_button=True,
+            enable_empty_annotation=False,
+            show_collab_predictions=True,
+            model_version=SUGGESTIONS,
+        )
+        assert made.id is not None
+        return Project(made.id, description, 0)
+
+    def add_tasks(self, project: int, tasks: Sequence[object]) -> None:
+        self._request("POST", f"api/projects/{project}/import", {}, msgspec.json.encode(tasks))
+
+    def count(self, project: int) -> int:
+        return int(self._json("api/tasks/", project=project, page_size=1, include="id")["total"])
+
+    def task_ids(self, project: int) -> dict[str, list[int]]:
+        """The ids of the tasks that have each key."""
+        ids: dict[str, list[int]] = {}
+        last = 0
+        while tasks := self._after(project, last, _LIST_PAGE, "id,data"):
+            for task in tasks:
+                ids.setdefault(str(task["data"].get("key")), []).append(last := task["id"])
+        return ids
+
+    def delete_task(self, task: int) -> None:
+        self._sdk.tasks.delete(str(task))
+
+    def export(self, project: int, ids: Iterable[int]) -> list[ExportedTask]:
+        query = {"exportType": "JSON", "download_all_tasks": "true", "download_resources": "false"}
+        reply = self._request("GET", f"api/projects/{project}/export", query | {"ids[]": list(ids)})
+        return msgspec.json.decode(reply, type=list[ExportedTask])
+
+    def pages(self, project: int) -> Iterator[list[ExportedTask]]:
+        """Every task of a project with its annotations and drafts, a page at a time."""
+        last = 0
+        while following := self._after(project, last, 1, "id"):
+            last, full = following[0]["id"] - 1, True
+            # Listing tasks costs nearly as much as exporting them, and the ids of an import are consecutive.
+            while full:
+                page = self.export(project, range(last + 1, last + 1 + _EXPORT_PAGE))
+                yield page
+                full = len(page) == _EXPORT_PAGE
+                # An export must not be overtaken by an import: ids past the last one seen may yet be given.
+                last = max((task.id for task in page), default=last + 1)
+
+    def _after(self, project: int, last: int, count: int, fields: str) -> list[dict[str, Any]]:
+        later = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
+        view = {"filters": {"conjunction": "and", "items": [later]}, "ordering": ["tasks:id"]}
+        query = msgspec.json.encode(view).decode()
+        reply = self._json(
+            "api/tasks/", project=project, page_size=count, include=fields, query=query, resolve_uri="false"
+        )
+        return list(reply["tasks"])
+
+    def _json(self, path: str, **query: object) -> Any:
+        return msgspec.json.decode(self._request("GET", path, query))
+
+    def _request(self, method: str, path: str, query: dict[str, Any], body: bytes | None = None) -> bytes:
+        """The SDK's typed methods walk every value of a bulk request, so these use only its transport."""
+        reply = self._sdk._client_wrapper.httpx_client.request(
+            path, method=method, params=query, content=body, headers={"Content-Type": "application/json"}
+        )
+        if not reply.is_success:
+            is_json = "json" in reply.headers.get("Content-Type", "")
+            raise ApiError(status_code=reply.status_code, body=reply.text if is_json else reply.reason_phrase)
+        return reply.content
+
+
+def _token_from_environment() -> str:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not re.fullmatch(r"[\w.~+/=-]+", token, re.ASCII):
+        problem = "holds spaces or other characters that no token has" if token else "is not set"
+        raise UsageError(f"{TOKEN_VARIABLE} {problem}; copy a token from Account & Settings on the server")
+    return token

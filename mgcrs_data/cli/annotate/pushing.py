@@ -1,0 +1,144 @@
+"""`mgcrs annotate push`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from mgcrs_data.cli import options
+from mgcrs_data.cli.annotate.servers import folder
+from mgcrs_data.cli.console import print_table
+
+if TYPE_CHECKING:
+    from mgcrs_data.annotate import Sent, System
+
+
+def _kind(overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[options.F], options.F]:
+    """The options that every kind of work has."""
+    shared = [
+        click.pass_obj,
+        options.seed,
+        click.option("--language", type=click.Choice(["zh", "en"]), help="Of the form; default: the data's."),
+        click.option("--gold", metavar=metavar, help=f"Known answers to mix in: {gold}."),
+        click.option(
+            "--overlap", type=click.IntRange(1), metavar="N", help=f"People per item; default: {overlap}."
+        ),
+    ]
+    return lambda command: reduce(lambda inner, decorate: decorate(inner), shared, command)
+
+
+def _count(name: str, default: int, description: str) -> Callable[[options.F], options.F]:
+    return click.option(
+        name, type=click.IntRange(1), default=default, show_default=True, metavar="N", help=description
+    )
+
+
+@click.group(invoke_without_command=True, subcommand_metavar="[KIND [ARGS]...]")
+@folder
+@click.pass_context
+def push(context: click.Context, folder: Path) -> None:
+    """Send work to the annotators. Repeating a push doubles nothing.
+
+    Without a KIND, send whatever is planned and missing on the servers, such as ties to adjudicate.
+    """
+    context.obj = folder
+    if context.invoked_subcommand is None:
+        from mgcrs_data import annotate
+
+        _report(annotate.push(folder))
+
+
+@push.command()
+@click.argument("corpus")
+@click.option(
+    "--kg", metavar="GRAPH", help="Where topics and relations come from; default: the corpus's own."
+)
+@click.option("--prefill", metavar="RUN", help="Suggest this run's acts, least certain first.")
+@click.option("--trust", metavar="MODULE:CLASS", help="Allow the run's model to be this class of your own.")
+@click.option("--review", is_flag=True, help="Pre-fill a labelled utterance with its own labels.")
+@_kind("1", "a labelled corpus", "CORPUS")
+@_count("--gold-items", 30, "How many gold utterances each person gets.")
+def acts(
+    folder: Path,
+    corpus: str,
+    kg: str | None,
+    prefill: str | None,
+    trust: str | None,
+    gold: str | None,
+    **rest: Any,
+) -> None:
+    """Label each utterance's type, topic, attributes and profile entries."""
+    from mgcrs_data import annotate, graph, load, models
+
+    facts = graph.Graph.load(kg) if kg else None
+    model = models.load_model(prefill, trust) if prefill else None
+    _report(
+        annotate.push_acts(
+            folder, corpus, graph=facts, prefill=model, gold=load(gold) if gold else None, **rest
+        )
+    )
+
+
+@push.command()
+@click.argument("sources", metavar="RUN|CORPUS...", nargs=-1, required=True)
+@click.option(
+    "--task", type=click.Choice(["response", "nlg"]), help="Default: response, if every run has it."
+)
+@_count("--sample", 20, "Dialogues of each system.")
+@_kind("3, or everyone", "context, reply and the four scores")
+def ratings(
+    folder: Path, sources: Sequence[str], task: Literal["response", "nlg"] | None, **rest: Any
+) -> None:
+    """Rate the replies of runs, or of saved conversations, blind."""
+    from mgcrs_data import annotate
+
+    runs = [source for source in dict.fromkeys(sources) if Path(source).is_dir()]
+    chats = [
+        one
+        for source in dict.fromkeys(sources)
+        if source not in runs
+        for one in annotate.System.of_corpus(source)
+    ]
+    _report(annotate.push_ratings(folder, [*_systems(runs, task), *chats], **rest))
+
+
+@push.command()
+@click.argument("corpus")
+@_kind("2, or everyone", "dialogue and suitable")
+def quality(folder: Path, corpus: str, **rest: Any) -> None:
+    """Review whole dialogues as 0 or 1, with a comment."""
+    from mgcrs_data import annotate
+
+    _report(annotate.push_quality(folder, corpus, **rest))
+
+
+@push.command()
+@click.argument("path", metavar="GRAPH")
+@_count("--sample", 300, "Triples to audit.")
+@_kind("1", "subject, relation, object and correct")
+def triples(folder: Path, path: str, **rest: Any) -> None:
+    """Audit a seeded sample of a graph."""
+    from mgcrs_data import annotate, graph
+
+    _report(annotate.push_triples(folder, graph.Graph.load(path), **rest))
+
+
+def _systems(runs: Sequence[str], task: Literal["response", "nlg"] | None) -> list[System]:
+    if not runs:
+        return []
+    from mgcrs_data import annotate, bench
+    from mgcrs_data.errors import UsageError
+
+    tasks = {run: bench.read_result(run).tasks for run in runs}
+    task = task or ("response" if all("response" in own for own in tasks.values()) else "nlg")
+    if silent := [run for run in runs if task not in tasks[run]]:
+        raise UsageError(f"{silent[0]} has no replies to rate: the runs need the task response, or all nlg")
+    return [annotate.System.of_run(run, task, bench.read_test(run), bench.read_answers(run)) for run in runs]
+
+
+def _report(shares: Sequence[Sent]) -> None:
+    print_table(["round", "annotator", "tasks", "new", "link"], shares)
