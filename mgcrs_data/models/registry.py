@@ -21,6 +21,13 @@ MODELS = {
     "retrieval": "mgcrs_data.models.baselines.retrieval:Retrieval",
     "popular": "mgcrs_data.models.baselines.popular:Popular",
     "onepass": "mgcrs_data.models.onepass.model:OnePass",
+    "seq2seq": "mgcrs_data.models.reference.seq2seq:Seq2Seq",
+    "unimind-n": "mgcrs_data.models.reference.unimind:UniMind",
+    "encoder": "mgcrs_data.models.reference.encoder:Encoder",
+    "plato-prompt": "mgcrs_data.models.reference.plato:PlatoPrompt",
+    "plato-prompt-e2e": "mgcrs_data.models.reference.plato:PlatoDirect",
+    "causal-lm": "mgcrs_data.models.language.causal:CausalLM",
+    "endpoint": "mgcrs_data.models.language.endpoint:Endpoint",
 }
 
 
@@ -63,13 +70,18 @@ def resolve(name: str, settings: Mapping[str, Any] | None = None) -> Recipe:
 
 
 def _read_preset(path: Path) -> _Preset:
+    """A preset's model may be a preset that ships, whose settings it then adds to."""
     try:
         preset = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _Preset)
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read the preset {path}: {error}") from error
-    if preset.model not in MODELS:  # A preset is data, so it cannot name code to import.
-        raise UsageError(f"{path}: a preset's model is one of {', '.join(MODELS)}, not {preset.model!r}")
-    return preset
+    if preset.model in MODELS:
+        return preset
+    if preset.model not in presets():  # A preset is data, so it cannot name code to import.
+        known = ", ".join([*MODELS, *presets()])
+        raise UsageError(f"{path}: a preset's model is one of {known}, not {preset.model!r}")
+    parent = _read_preset(presets()[preset.model])
+    return _Preset(parent.model, preset.description, parent.settings | preset.settings)
 
 
 def _model_class(model: str) -> type[Model]:

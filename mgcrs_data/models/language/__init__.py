@@ -1,0 +1,1 @@
+"""Large language models, local or behind a server. Both get the same messages."""

@@ -1,0 +1,105 @@
+"""The one decoding path: greedy or top-k, in batches, against cached keys and values."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import torch
+from accelerate.utils import send_to_device
+from torch import Tensor
+
+from mgcrs_data.models.base import Likelihood
+from mgcrs_data.models.neural.batching import batches
+from mgcrs_data.models.neural.hardware import inference
+from mgcrs_data.models.neural.networks import Memory, Network, Writer
+from mgcrs_data.models.neural.rows import Batch, Row
+from mgcrs_data.progress import track
+
+R = TypeVar("R")
+RANKED = 50
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How tokens are chosen. `allowed` is a mask over the vocabulary; a `top_k` of 1 is greedy."""
+
+    ends: tuple[int, ...]
+    most: int
+    allowed: Tensor | None = None
+    top_k: int = 1
+    seed: int = 0
+
+
+class Decoded(NamedTuple):
+    ids: list[int]  # Without the token that ended them.
+    log_probability: float
+
+
+def in_batches(
+    network: Network, rows: Sequence[Row], size: int, title: str, work: Callable[[Batch], Iterable[R]]
+) -> list[R]:
+    """What `work` finds for each row, in the rows' order."""
+    found: dict[int, R] = {}
+    with inference(network) as device:
+        for indices in track(batches(range(len(rows)), size, lambda index: rows[index].bucket()), title):
+            batch = send_to_device(network.collate([rows[index] for index in indices]), device)
+            found.update(zip(indices, work(batch), strict=True))
+    return [found[index] for index in range(len(rows))]
+
+
+def likelihoods(network: Network, rows: Sequence[Row], size: int) -> list[Likelihood]:
+    losses = in_batches(network, rows, size, "perplexity", lambda batch: network.losses(batch).tolist())
+    return [Likelihood(loss, len(row.target)) for loss, row in zip(losses, rows, strict=True)]
+
+
+def best(scores: Tensor, candidates: Sequence[int]) -> list[list[int]]:
+    """For each row of scores, which has a column per candidate, the best candidates."""
+    places = scores.topk(min(RANKED, len(candidates))).indices.tolist()
+    return [[candidates[place] for place in row] for row in places]
+
+
+def rank(writer: Writer, rows: Sequence[Row], size: int, candidates: list[int]) -> list[list[int]]:
+    """The candidate tokens that are likeliest to come first."""
+
+    def work(batch: Batch) -> list[list[int]]:
+        return best(writer.next_logits(batch, batch.source[:, :0], Memory())[:, candidates], candidates)
+
+    return in_batches(writer, rows, size, "ranking", work)
+
+
+def decode(writer: Writer, rows: Sequence[Row], size: int, rules: Rules) -> list[Decoded]:
+    return in_batches(writer, rows, size, "decoding", lambda batch: _decode(writer, batch, rules))
+
+
+def _decode(writer: Writer, batch: Batch, rules: Rules) -> list[Decoded]:
+    device, count = batch.source.device, len(batch.source)
+    ends = torch.tensor(rules.ends, device=device)
+    banned = None if rules.allowed is None else ~rules.allowed.to(device)
+    # A row's draws follow from its own source, so that no other row can change them.
+    sources = zip(batch.source.cpu(), batch.source_mask.cpu(), strict=True)
+    dice = [random.Random(f"{rules.seed} {ids[real].tolist()}") for ids, real in sources]
+    active = torch.arange(count, device=device)
+    said, totals, memory = batch.source[:, :0], torch.zeros(count, device=device), Memory()
+    texts: dict[int, list[int]] = {}
+    while said.shape[1] < rules.most and len(active):
+        scores = writer.next_logits(batch, said, memory).log_softmax(-1)
+        if banned is not None:
+            scores = scores.masked_fill(banned, -torch.inf)
+        draws = torch.tensor([dice[row].random() for row in active.tolist()], device=device)
+        tokens = _choose(scores, rules.top_k, draws)
+        totals[active] += scores.gather(1, tokens)[:, 0]
+        said, ended = torch.cat([said, tokens], 1), torch.isin(tokens[:, 0], ends)
+        if ended.any():
+            texts.update(zip(active[ended].tolist(), said[ended, :-1].tolist(), strict=True))
+            going = (~ended).nonzero()[:, 0]
+            active, said, batch = active[going], said[going], batch.select(going)
+            memory.select(going)
+    texts.update(zip(active.tolist(), said.tolist(), strict=True))
+    return [Decoded(texts[row], total) for row, total in enumerate(totals.tolist())]
+
+
+def _choose(scores: Tensor, top_k: int, draws: Tensor) -> Tensor:
+    top = scores.topk(min(top_k, scores.shape[1]))
+    passed = (top.values.softmax(-1).cumsum(-1)[:, :-1] < draws[:, None]).sum(-1, keepdim=True)
+    return top.indices.gather(1, passed)

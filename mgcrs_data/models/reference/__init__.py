@@ -1,0 +1,1 @@
+"""The systems of the UniMIND and PLATO-prompt papers, and their neural baselines."""
