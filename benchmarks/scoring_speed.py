@@ -42,9 +42,8 @@ def main() -> None:
                 raise SystemExit(f"the two sides do different work: they disagree on {name}")
         results = compare(jobs, options.rounds)
     print_results(results)
-    print(
-        f"\n{options.replies:,} replies: {results['NLTK'].seconds / results['mgcrs'].seconds:.1f} times as fast"
-    )
+    ratio = results["NLTK"].seconds / results["mgcrs"].seconds
+    print(f"\n{options.replies:,} replies: {ratio:.1f} times as fast")
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ class PredictionFile:
 
     def _add(self, line: int, value: object) -> None:
         try:
-            prediction = msgspec.convert(value, Prediction)
+            prediction = msgspec.convert(value, Prediction, strict=False)  # Tables write turn 3 as 3.0.
         except msgspec.ValidationError as error:
             self._note("malformed", line, str(error))
             return

@@ -2,6 +2,7 @@ import pytest
 from builders import dialogue
 from msgspec.structs import replace
 
+from mgcrs_data.bench.signature import describe
 from mgcrs_data.corpus import Act, Corpus, Item, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph import Graph, GraphRow, dialogue_source, qa
@@ -95,3 +96,7 @@ def test_a_triple_known_only_from_test_dialogues_makes_an_oracle_run(run, spy, c
     for name, source in {"trained": trained, "tested": tested}.items():
         pairs = qa(graph_from(source))
         assert run(name, pretrain=[pairs]).oracle == (source is tested)
+
+
+def test_a_test_sets_hash_stays_the_same_so_that_stored_runs_stay_verifiable():
+    assert describe("", [dialogue("a", "你好", Turn("bot", "好", acts=(Act("qa"),)))]).hash == "c5f8646f80de"

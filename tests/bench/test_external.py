@@ -86,7 +86,9 @@ def test_a_file_without_predictions_is_an_error(score, content, message):
     "save",
     [
         lambda lines: "\r\n\r\n".join(json.dumps(line, ensure_ascii=False) for line in lines).encode("gbk"),
-        lambda lines: json.dumps([line | {"note": 1} for line in lines], indent=2).encode("utf-8-sig"),
+        lambda lines: json.dumps(
+            [line | {"note": 1, "turn": float(line["turn"])} for line in lines], indent=2
+        ).encode("utf-8-sig"),
         lambda lines: gzip.compress("\n".join(map(json.dumps, lines)).encode()),
     ],
 )
