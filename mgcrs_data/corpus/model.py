@@ -1,5 +1,6 @@
 """The records of a corpus. The Arrow schema and the JSON Schema are derived from these."""
 
+import re
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -11,6 +12,8 @@ Provenance = Literal["source", "derived", "annotated", "model"]
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 TYPES: tuple[DialogueType, ...] = get_args(DialogueType)
+
+_YEAR = re.compile(r"(?<=\S)\s*\(\d{1,4}\)$")
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
@@ -30,6 +33,11 @@ class Item(Record, frozen=True, order=True):
 
     id: str
     name: str
+
+    @property
+    def title(self) -> str:
+        """The name without the year that a catalogue may add."""
+        return _YEAR.sub("", self.name)
 
 
 class ProfileEntry(Record, frozen=True):

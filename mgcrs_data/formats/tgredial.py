@@ -1,6 +1,5 @@
 """TG-ReDial, with its profiles, catalogue and watch histories."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -15,7 +14,6 @@ from mgcrs_data.formats.records import PERSONA, WATCHED, Record, checked, dialog
 
 T = TypeVar("T")
 _LABELS = LABELS["tgredial"]
-_YEAR = re.compile(r"(?<=.)\(\d{1,4}\)$")
 _Label = list[str | list[str] | None]
 
 
@@ -45,7 +43,8 @@ def _pickled(file: InputFile) -> Iterator[Located[Any]]:
 
 
 def _film(douban_id: str | int, title: str) -> Item:
-    return Item(str(douban_id).strip(), _YEAR.sub("", title.strip()))
+    dated = Item(str(douban_id).strip(), title.strip())
+    return Item(dated.id, dated.title)
 
 
 def _lookup(file: InputFile | None, shape: type[dict[str, T]]) -> dict[str, T]:

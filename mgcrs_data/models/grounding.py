@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from mgcrs_data.corpus import Act, Item
 from mgcrs_data.models.base import Context
 from mgcrs_data.models.facts import Facts
-from mgcrs_data.models.situation import spoken_name
 from mgcrs_data.tasks import Example
 
 
@@ -25,8 +24,6 @@ def grounded(example: Example, acts: tuple[Act, ...], facts: Facts, context: Con
 def _offer(example: Example, act: Act, context: Context) -> tuple[Item, ...]:
     if act.type != "recommendation" or not act.topic:
         return ()
-    named = (
-        i for i in context.catalogue if i.name.startswith(act.topic) and act.topic in (i.name, spoken_name(i))
-    )
+    named = (i for i in context.catalogue if i.name.startswith(act.topic) and act.topic in (i.name, i.title))
     item = next(named, None)
     return (item,) if item and not any(item in turn.items for turn in example.history) else ()

@@ -1,12 +1,8 @@
 """Where a dialogue stands at an example, in the terms that several models use."""
 
-import re
 from itertools import groupby
 
-from mgcrs_data.corpus import Item
 from mgcrs_data.tasks import Example, goals_of
-
-_YEAR = re.compile(r"\s*\(\d+\)$")
 
 
 def latest_text(example: Example) -> str:
@@ -36,8 +32,3 @@ def covered_attributes(example: Example, topic: str | None) -> set[str]:
     """The attributes of a topic that earlier turns were about."""
     acts = (act for turn in example.history for act in turn.acts if act.topic == topic)
     return {name for act in acts for name in act.attributes}
-
-
-def spoken_name(item: Item) -> str:
-    """An item's name without the year that a catalogue adds."""
-    return _YEAR.sub("", item.name) or item.name

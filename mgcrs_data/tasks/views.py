@@ -1,6 +1,5 @@
 """From dialogues to examples: the one place that decides what a model may see."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -11,7 +10,6 @@ from mgcrs_data.corpus.model import Dialogue, Speaker, Turn
 from mgcrs_data.tasks.example import Example, Sample, Task, goals_of, topics_of
 
 KBQA_CORPUS = "kbqa"
-_YEAR = re.compile(r"\(\d+\)$")
 
 # What a turn needs in order to be an example of a task: its speaker, and the field that holds the answer.
 _NEEDS: dict[Task, tuple[Speaker, str]] = {
@@ -87,7 +85,7 @@ def _given(task: Task, turn: Turn) -> dict[str, Any]:
         case "topic":
             return {"goals": goals_of(turn.acts)}
         case "item":
-            names = {bare(n) for item in turn.items for n in (item.id, item.name, _YEAR.sub("", item.name))}
+            names = {bare(n) for item in turn.items for n in (item.id, item.name, item.title)}
             topics = tuple(topic for topic in topics_of(turn.acts) if bare(topic) not in names)
             return {"goals": goals_of(turn.acts), "topics": topics}
         case _:

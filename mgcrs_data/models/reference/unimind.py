@@ -21,7 +21,6 @@ from mgcrs_data.models.reference.layouts import reply_passage
 from mgcrs_data.models.reference.passages import Passage, Segment
 from mgcrs_data.models.reference.seq2seq import Seq2Seq
 from mgcrs_data.models.reference.targets import REPLY_TASKS
-from mgcrs_data.models.situation import spoken_name
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.tasks import Example, Sample, Task, goals_of, topics_of
 
@@ -169,7 +168,7 @@ class UniMind(Seq2Seq):
 
     def _offers(self, example: Example) -> bool:
         """Whether the plan is to recommend, and not to go on about an item that was offered before."""
-        offered = {spoken_name(item) for turn in example.history for item in turn.items}
+        offered = {item.title for turn in example.history for item in turn.items}
         if self._inputs["goal"] == "none":
             return offered.isdisjoint(example.topics)
         return any(goal in self._recommending for goal in example.goals) and offered.isdisjoint(

@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix, diags
 
 from mgcrs_data.corpus import Turn
 from mgcrs_data.models.planning.cues import move
-from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic, spoken_name
+from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic
 from mgcrs_data.models.sparse import Features, Space, words
 from mgcrs_data.models.wording.consensus import Reply
 from mgcrs_data.models.wording.slots import Part, shortened, slots_of, template
@@ -86,7 +86,7 @@ def entities_of(example: Example) -> list[str]:
     """Names that belong to this dialogue and would be wrong in another."""
     turns: list[Turn | Example] = [*example.history, example]
     names = [triple.subject for turn in turns for triple in turn.knowledge]
-    names += [spoken_name(item) for turn in turns for item in turn.items]
+    names += [item.title for turn in turns for item in turn.items]
     return [name for name in names if len(name) > 2]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from mgcrs_data.models.situation import recent_topics, spoken_name
+from mgcrs_data.models.situation import recent_topics
 from mgcrs_data.tasks import Example, topics_of
 
 _NAME_KEYS = frozenset({"姓名", "名字", "name"})
@@ -34,7 +34,7 @@ def slots_of(example: Example) -> dict[str, str]:
 
 
 def _claims(example: Example) -> Iterator[tuple[str, str]]:
-    yield from (("item", spoken_name(item)) for item in example.items)
+    yield from (("item", item.title) for item in example.items)
     topics = topics_of(example.acts)
     yield from zip(("topic", "second topic"), topics, strict=False)
     seen: Counter[str] = Counter()

@@ -1,0 +1,93 @@
+"""A learned ranking of the catalogue, from popularity and from how well each item fits the dialogue."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from mgcrs_data.models.base import Context, Training
+from mgcrs_data.models.facts import given_facts
+from mgcrs_data.models.recommending.popularity import RANKED, Popularity, best, fading_topics, ranking
+from mgcrs_data.models.recommending.shelf import Shelf
+from mgcrs_data.models.situation import latest_text
+from mgcrs_data.models.sparse import Features, Ranker
+from mgcrs_data.tasks import Example
+
+_FOLDS, _MOST_RANKED_TURNS = 4, 2000
+
+
+class Recommender(Struct):
+    popularity: Popularity
+    ranker: Ranker
+
+    @classmethod
+    def fit(cls, training: Training, shelf: Shelf, context: Context) -> "Recommender":
+        groups = [group for material in training.best_at_hand for group in material.by_dialogue("item")]
+        candidates, right = [], []
+        for fold in range(_FOLDS):
+            # The ranker must learn how far to trust counts that its own dialogue had no part in.
+            others = (s for index, group in enumerate(groups) if index % _FOLDS != fold for s in group)
+            unseen = Popularity.fit(others, context.catalogue)
+            own = [sample for group in groups[fold::_FOLDS] for sample in group]
+            for sample in own[: _MOST_RANKED_TURNS // _FOLDS]:
+                candidates.append(_candidates(sample.example, unseen, shelf, context))
+                right.append([item.id for item in sample.answer.items])
+        popularity = Popularity.fit((sample for group in groups for sample in group), context.catalogue)
+        return cls(popularity, Ranker.fit(candidates, right))
+
+    def rank(self, examples: Sequence[Example], shelf: Shelf, context: Context) -> list[tuple[str, ...]]:
+        ranked = self.ranker.rank(
+            [_candidates(example, self.popularity, shelf, context) for example in examples]
+        )
+        return [ranking(example, scores, shelf.ids) for example, scores in zip(examples, ranked, strict=True)]
+
+
+def _candidates(
+    example: Example, popularity: Popularity, shelf: Shelf, context: Context
+) -> dict[str, Features]:
+    """The items that fit best and those that are most popular, each with its evidence."""
+    fits = _fits(example, shelf, context)
+    around = popularity.around(example)
+    closest = np.argsort(-sum(fits.values(), np.zeros(len(shelf.ids))), kind="stable")[: 2 * RANKED]
+    chosen = [
+        *(shelf.ids[number] for number in closest),
+        *best(around, RANKED),
+        *list(popularity.overall)[:RANKED],
+    ]
+    profile = {entry.value: entry.key for entry in example.profile}
+    offered = {item.id for turn in example.history for item in turn.items}
+    text, most_around = latest_text(example), max(around.values(), default=1.0)
+    candidates = {}
+    for id_ in dict.fromkeys(chosen):
+        number = shelf.numbers[id_]
+        name = shelf.names[number]
+        candidates[id_] = {
+            **{source: float(scores[number]) for source, scores in fits.items()},
+            "popular": np.log1p(popularity.overall.get(id_, 0)),
+            "around": around.get(id_, 0) / most_around,
+            "facts": np.log1p(shelf.sizes[number]),
+            f"offered {id_ in offered}": 1.0,
+            f"profile {profile.get(name)} for {example.goals}": 1.0,
+            "topic in name": float(any(topic in name for topic in example.topics) or name in text),
+        }
+    return candidates
+
+
+def _fits(example: Example, shelf: Shelf, context: Context) -> dict[str, np.ndarray]:
+    """By kind of evidence: each item's fit, as a share of the best item's."""
+    topics = fading_topics(example)
+    earlier = [shelf.numbers[i.id] for turn in example.history for i in turn.items if i.id in shelf.numbers]
+    facts = (triple for topic in list(topics)[:2] for triple in given_facts(topic, example, context))
+    evidence = {
+        "asked": [*example.topics, *(act.topic for act in example.previous_acts if act.topic)],
+        "said": shelf.terms_in(latest_text(example)),
+        "said before": shelf.terms_in(" ".join(turn.text for turn in example.history[-3:-1])),
+        "like the last": shelf.terms[earlier[-1]] if earlier else [],
+        "liked": shelf.terms_in(" ".join(entry.value for entry in example.profile[:50])),
+        "linked": [name for triple in facts for name in (triple.subject, triple.object)],
+        "background": [name for triple in example.background for name in (triple.subject, triple.object)],
+    }
+    fits = {"topics": shelf.match(topics)} | {
+        source: shelf.match(terms) for source, terms in evidence.items()
+    }
+    return {source: scores / max(scores.max(initial=0), 1e-9) for source, scores in fits.items()}

@@ -1,0 +1,44 @@
+"""The catalogue indexed by its items' names and facts, so that an item needs no training to be found."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from mgcrs_data.models.base import Context
+
+_LONGEST_TERM = 24
+
+
+class Shelf:
+    """An item's terms are its name and the objects of its facts."""
+
+    def __init__(self, context: Context) -> None:
+        self.ids = [item.id for item in context.catalogue]
+        self.numbers = {id_: number for number, id_ in enumerate(self.ids)}
+        self.names = [item.title for item in context.catalogue]
+        self.terms: list[list[str]] = []
+        holders = defaultdict(list)
+        for number, (item, name) in enumerate(zip(context.catalogue, self.names, strict=True)):
+            facts = (
+                () if context.graph is None else context.graph.facts(item.name) or context.graph.facts(name)
+            )
+            terms = dict.fromkeys([name, *(triple.object for triple in facts)])
+            self.terms.append([term for term in terms if 1 < len(term) <= _LONGEST_TERM])
+            for term in self.terms[-1]:
+                holders[term].append(number)
+        self._holders = {term: np.array(numbers) for term, numbers in holders.items()}
+        self.sizes = np.array([len(terms) for terms in self.terms])
+
+    def terms_in(self, text: str) -> list[str]:
+        starts = range(len(text) - 1)
+        pieces = (text[start : start + length] for start in starts for length in range(2, _LONGEST_TERM + 1))
+        return list(dict.fromkeys(piece for piece in pieces if piece in self._holders))
+
+    def match(self, terms: Mapping[str, float] | Iterable[str]) -> np.ndarray:
+        """For each item, the summed weight of the terms that it has. A rare term counts for more."""
+        scores = np.zeros(len(self.ids))
+        for term, weight in (terms if isinstance(terms, Mapping) else dict.fromkeys(terms, 1.0)).items():
+            if (holders := self._holders.get(term)) is not None:
+                scores[holders] += weight * np.log(1 + len(self.ids) / len(holders))
+        return scores
