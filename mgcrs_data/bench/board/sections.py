@@ -93,10 +93,14 @@ def _worst_cases(measured: Mapping[Entry, Measured], names: Mapping[str, str]) -
     if not measured:
         return []
     overall = np.mean([run.quality for run in measured.values()], axis=0)
+    # Many examples tie at 0. By lot, those that are shown are not all from the first dialogue.
+    lots = np.random.default_rng(0).random(len(overall))
     share = max(5, _CASES // len(measured))
-    chosen = {int(index) for run in measured.values() for index in np.lexsort((overall, run.quality))[:share]}
+    chosen = {
+        int(index) for run in measured.values() for index in np.lexsort((lots, overall, run.quality))[:share]
+    }
     first, cases = next(iter(measured.values())), []
-    for index in sorted(chosen, key=lambda index: (first.quality[index], overall[index], index)):
+    for index in sorted(chosen, key=lambda index: (first.quality[index], overall[index], lots[index])):
         sample = first.answers[index].sample
         outputs = {
             e: (_shown(run.answers[index].output, names), float(run.quality[index]))
