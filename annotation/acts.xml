@@ -9,7 +9,7 @@
   <View className="slot quiet" visibleWhen="choice-selected" whenTagName="type{{ slot - 1 }}">
   {% endif %}
     <View className="row">
-      <Header size="6" value="{{ words['type%d' % slot] }}"/>
+      <Header size="5" value="{{ words['type%d' % slot] }}"/>
       <View className="cell">
         <Choices name="type{{ slot }}" toName="text" showInline="true" required="{{ loop.first | lower }}"
                  requiredMessage="{{ words.type_required }}">
@@ -21,7 +21,7 @@
     </View>
     <View visibleWhen="choice-selected" whenTagName="type{{ slot }}">
       <View className="row">
-        <Header size="6" value="{{ words.topic }}"/>
+        <Header size="5" value="{{ words.topic }}"/>
         <View className="cell">
           <Choices name="topic{{ slot }}" toName="text" value="${{ 'main_topics' if slot == 1 else 'topics' }}"
                    showInline="true" required="true" requiredMessage="{{ words.topic_required }}"
@@ -33,7 +33,7 @@
         </View>
       </View>
       <View className="row quiet">
-        <Header size="6" value="{{ words.attributes }}"/>
+        <Header size="5" value="{{ words.attributes }}"/>
         <View className="cell">
           {% for number in candidates %}
           <View visibleWhen="choice-selected" whenTagName="topic{{ slot }}" whenChoiceValue="t{{ number }}">
@@ -49,7 +49,7 @@
   </View>
   {% endfor %}
   <View className="slot row">
-    <Header size="6" value="{{ words.profile }}"/>
+    <Header size="5" value="{{ words.profile }}"/>
     <View className="cell">
       <TextArea name="profile" toName="text" rows="1" editable="true" placeholder="{{ words.profile_hint }}"/>
     </View>

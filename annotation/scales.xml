@@ -4,7 +4,7 @@
   <View className="shown"><HyperText name="text" value="$text" inline="true" selectionEnabled="false"/></View>
   {% for field, hotkeys in scale.fields.items() %}
   <View className="slot row">
-    <Header size="6" value="{{ words[field] }}"/>
+    <Header size="5" value="{{ words[field] }}"/>
     <View className="cell">
       <Choices name="{{ field }}" toName="text" showInline="true" required="true"
                requiredMessage="{{ words.score_required }} {{ words[field] }}">
@@ -17,7 +17,7 @@
   {% endfor %}
   {% if scale.comment %}
   <View className="slot row">
-    <Header size="6" value="{{ words.comment }}"/>
+    <Header size="5" value="{{ words.comment }}"/>
     <View className="cell">
       <TextArea name="comment" toName="text" rows="1" editable="true" placeholder="{{ words.comment_hint }}"/>
     </View>

@@ -1,4 +1,4 @@
-"""Label Studio's own command, with the settings that it has no variable for. It runs in its own environment."""
+"""Label Studio's command, with the settings that have no variable. This runs in the server's environment."""
 
 import hashlib
 import os

@@ -14,6 +14,7 @@ from mgcrs_data.metrics.tally import mean
 from mgcrs_data.output import StrPath, whole_file
 
 FORMAT_VERSION = 1
+BEST = 2
 RatedTask = Literal["response", "nlg", "chat"]
 Criterion = Literal["fluency", "appropriateness", "informativeness", "proactivity", "coherence"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
@@ -27,7 +28,7 @@ class Rating(Struct, frozen=True, gc=False):
     dialogue: str
     turn: int | None
     criterion: Criterion
-    score: Annotated[int, Meta(ge=0, le=2)]
+    score: Annotated[int, Meta(ge=0, le=BEST)]
 
 
 class _Versioned(Struct):

@@ -43,3 +43,4 @@ class ExportedTask(Struct, frozen=True, gc=False):
     data: TaskData
     annotations: list[ExportedAnnotation] = []
     drafts: list[ExportedDraft | int] = []
+    draft_exists: bool | None = None  # Only in a listing.

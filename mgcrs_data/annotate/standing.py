@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 class Work(Struct, frozen=True, kw_only=True):
-    """`seconds_per_item` is a median. The two shares are of the `gold` and the `suggested` items that are done."""
+    """`seconds_per_item` is a median. The shares are of the `gold` and `suggested` items done."""
 
     tasks: int
     done: int

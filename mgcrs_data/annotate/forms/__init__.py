@@ -3,14 +3,35 @@
 from mgcrs_data.annotate.forms import acts, scales
 from mgcrs_data.annotate.forms.results import InvalidError, Results
 from mgcrs_data.annotate.forms.wording import SCALES, config, guidelines, words
-from mgcrs_data.annotate.records import Answer, FormName, Item, Language
+from mgcrs_data.annotate.records import Answer, FormName, Item, Round
 
-__all__ = ["SCALES", "InvalidError", "config", "guidelines", "read", "result_of", "task_data", "words"]
+__all__ = [
+    "SCALES",
+    "SUGGESTIONS",
+    "InvalidError",
+    "config",
+    "guidelines",
+    "read",
+    "result_of",
+    "task",
+    "words",
+]
+
+# A project shows the predictions of one model version.
+SUGGESTIONS = "suggestion"
 
 
-def task_data(form: FormName, item: Item, language: Language) -> dict[str, object]:
-    """The variables of the form's config."""
-    return {"key": item.key, "text": item.html} | (acts.choices(item, language) if form == "acts" else {})
+def task(round: Round, item: Item, assignee: str) -> dict[str, object]:
+    """All that a server gets of an item."""
+    data = {"text": item.html, "key": item.key, "batch": round.batch(assignee)}
+    sent: dict[str, object] = {
+        "data": data | (acts.choices(item, round.language) if round.form == "acts" else {})
+    }
+    if item.suggestion:
+        # No score and no model's name: neither should sway the annotator.
+        result = result_of(round.form, item, item.suggestion)
+        sent["predictions"] = [{"model_version": SUGGESTIONS, "result": result}]
+    return sent
 
 
 def result_of(form: FormName, item: Item, answer: Answer) -> list[dict[str, object]]:

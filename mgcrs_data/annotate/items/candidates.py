@@ -24,7 +24,7 @@ class Lexicon:
         self._neighbours = cache(self._find_neighbours)
 
     def candidates(self, dialogue: Dialogue, suggestions: Sequence[Answer | None]) -> Iterator[Candidates]:
-        """For each turn: what is suggested or named, what came up before, and then the entities next to it."""
+        """For each turn: what is suggested or named, what came up before, and then their neighbours."""
         recent = self._mentions("\n".join(entry.value for entry in dialogue.profile))
         for turn, suggestion in zip(dialogue.turns, suggestions, strict=True):
             suggested = [act.topic for act in suggestion.acts if act.topic] if suggestion else []

@@ -26,7 +26,7 @@ class Guess(NamedTuple):
 
 
 def guesses(model: Model, dialogues: Sequence[Dialogue]) -> list[list[Guess]]:
-    """A guess for each turn of each dialogue. Where an earlier turn has no acts, the model sees its own guess."""
+    """A guess for each turn. Where an earlier turn has no acts, the model sees its own guess."""
     able = set(model.tasks) & set(model.context.tasks)
     if able.isdisjoint(_TASKS["user"]):
         raise UsageError(f"--prefill needs a run that was trained on one of: {', '.join(_TASKS['user'])}")

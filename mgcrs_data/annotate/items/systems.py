@@ -51,7 +51,7 @@ class System(NamedTuple):
         return cls(absolute(run), task, list(test), replies, Path(run).resolve())
 
     @classmethod
-    def of_corpus(cls, path: StrPath) -> list["System"]:
+    def of_corpus(cls, path: StrPath, run: StrPath | None = None) -> list["System"]:
         """The bot of a corpus: one system for each run that `mgcrs chat` saved conversations with."""
         by_run: dict[str | None, list[Dialogue]] = {}
         for dialogue in Corpus.load(path):

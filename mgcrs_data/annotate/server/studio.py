@@ -9,17 +9,17 @@ from urllib.parse import urlsplit
 
 import httpx
 import msgspec
-from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
+from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
-from mgcrs_data.annotate.exports import ExportedTask
+from mgcrs_data.annotate.exports import ExportedAnnotation, ExportedTask
+from mgcrs_data.annotate.forms import SUGGESTIONS
 from mgcrs_data.annotate.server import process
 from mgcrs_data.annotate.team import Login, ServerError, Team, servers_folder
 from mgcrs_data.errors import UsageError
 from mgcrs_data.output import StrPath
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
-SUGGESTIONS = "suggestion"
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _LIST_PAGE = 1000
 # The ids of a page go into the address, which proxies limit to 8 KB.
@@ -32,6 +32,11 @@ class Project(NamedTuple):
     tasks: int
 
 
+class _Listing(msgspec.Struct):
+    total: int
+    tasks: list[ExportedTask]
+
+
 def is_local(url: str) -> bool:
     return urlsplit(url).hostname in (process.LOOPBACK, "localhost", "::1")
 
@@ -39,8 +44,11 @@ def is_local(url: str) -> bool:
 class Studio:
     def __init__(self, url: str, token: str, http: httpx.Client) -> None:
         self.url = url
-        # An import that is retried after an error may be stored twice.
-        self._sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, max_retries=0)
+        # The SDK's transport handles both kinds of token. Its typed methods take a second to import, and walk
+        # every value of a bulk request. No retries: an import that ends in an error may have been stored.
+        self._sdk = SyncClientWrapper(
+            base_url=url, api_key=token, httpx_client=http, max_retries=0
+        ).httpx_client
 
     @classmethod
     @contextmanager
@@ -77,14 +85,17 @@ class Studio:
         present = self.accounts().values()
         if not (missing := [login for login in logins if login.email not in present]):
             return
-        link = f"{self.url}/user/signup/?token={self._sdk.organizations.reset_token().token}"
+        link = f"{self.url}/user/signup/?token={self._new_invitation()}"
         for login in missing:
             with httpx.Client(timeout=_TIMEOUT, trust_env=False) as visitor:
                 csrf = visitor.get(link).cookies.get("csrftoken")
                 form = msgspec.structs.asdict(login) | {"csrfmiddlewaretoken": csrf, "how_find_us": "Other"}
                 if not visitor.post(link, data=form).is_redirect:
                     raise ServerError(f"the server {self.url} would not sign up {login.email}")
-        self._sdk.organizations.reset_token()
+        self._new_invitation()
+
+    def _new_invitation(self) -> str:
+        return str(msgspec.json.decode(self._request("POST", "api/invite/reset-token"))["token"])
 
     def projects(self) -> list[Project]:
         found: list[Project] = []
@@ -96,21 +107,20 @@ class Studio:
         return found
 
     def create_project(self, title: str, description: str, config: str, guidelines: str) -> Project:
-        made = self._sdk.projects.create(
-            title=title[:50],
-            description=description,
-            label_config=config,
-            expert_instruction=guidelines,
-            show_skip_button=True,
-            enable_empty_annotation=False,
-            show_collab_predictions=True,
-            model_version=SUGGESTIONS,
+        settings = {
+            "title": title[:50],
+            "description": description,
+            "label_config": config,
+            "expert_instruction": guidelines,
+            "enable_empty_annotation": False,
+            "model_version": SUGGESTIONS,
+        }
+        return Project(
+            msgspec.json.decode(self._request("POST", "api/projects/", body=settings))["id"], description, 0
         )
-        assert made.id is not None
-        return Project(made.id, description, 0)
 
     def add_tasks(self, project: int, tasks: Sequence[object]) -> None:
-        self._request("POST", f"api/projects/{project}/import", {}, msgspec.json.encode(tasks))
+        self._request("POST", f"api/projects/{project}/import", body=tasks)
 
     def count(self, project: int) -> int:
         return int(self._json("api/tasks/", project=project, page_size=1, include="id")["total"])
@@ -118,49 +128,59 @@ class Studio:
     def task_ids(self, project: int) -> dict[str, list[int]]:
         """The ids of the tasks that have each key."""
         ids: dict[str, list[int]] = {}
-        last = 0
-        while tasks := self._after(project, last, _LIST_PAGE, "id,data"):
-            for task in tasks:
-                ids.setdefault(str(task["data"].get("key")), []).append(last := task["id"])
+        for page in self._listing(project, include="id,data"):
+            for task in page:
+                ids.setdefault(task.data.key, []).append(task.id)
         return ids
 
     def delete_task(self, task: int) -> None:
-        self._sdk.tasks.delete(str(task))
+        self._request("DELETE", f"api/tasks/{task}/")
 
-    def export(self, project: int, ids: Iterable[int]) -> list[ExportedTask]:
-        query = {"exportType": "JSON", "download_all_tasks": "true", "download_resources": "false"}
-        reply = self._request("GET", f"api/projects/{project}/export", query | {"ids[]": list(ids)})
-        return msgspec.json.decode(reply, type=list[ExportedTask])
+    def export(self, project: int, ids: Sequence[int]) -> Iterator[ExportedTask]:
+        for start in range(0, len(ids), _EXPORT_PAGE):
+            query = {
+                "exportType": "JSON",
+                "download_all_tasks": "true",
+                "ids[]": ids[start : start + _EXPORT_PAGE],
+            }
+            reply = self._request("GET", f"api/projects/{project}/export", query)
+            yield from msgspec.json.decode(reply, type=list[ExportedTask])
 
     def pages(self, project: int) -> Iterator[list[ExportedTask]]:
-        """Every task of a project with its annotations and drafts, a page at a time."""
-        last = 0
-        while following := self._after(project, last, 1, "id"):
-            last, full = following[0]["id"] - 1, True
-            # Listing tasks costs nearly as much as exporting them, and the ids of an import are consecutive.
-            while full:
-                page = self.export(project, range(last + 1, last + 1 + _EXPORT_PAGE))
-                yield page
-                full = len(page) == _EXPORT_PAGE
-                # An export must not be overtaken by an import: ids past the last one seen may yet be given.
-                last = max((task.id for task in page), default=last + 1)
+        """Every task of a project with its annotations and drafts, a page at a time.
 
-    def _after(self, project: int, last: int, count: int, fields: str) -> list[dict[str, Any]]:
-        later = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
-        view = {"filters": {"conjunction": "and", "items": [later]}, "ordering": ["tasks:id"]}
-        query = msgspec.json.encode(view).decode()
-        reply = self._json(
-            "api/tasks/", project=project, page_size=count, include=fields, query=query, resolve_uri="false"
-        )
-        return list(reply["tasks"])
+        A listing takes less than half the time of an export, but has no drafts of other accounts.
+        """
+        # The server applies this one list of fields to tasks and to their annotations.
+        fields = ",".join(["data", "draft_exists", "annotations", *ExportedAnnotation.__struct_fields__])
+        for page in self._listing(project, include=fields, fields="all"):
+            drafted = self.export(project, [task.id for task in page if task.draft_exists])
+            yield [*(task for task in page if not task.draft_exists), *drafted]
+
+    def _listing(self, project: int, **options: str) -> Iterator[list[ExportedTask]]:
+        """Pages start after an id. Numbered ones would skip a task if another were deleted meanwhile."""
+        last, options = 0, options | {"resolve_uri": "false"}
+        while True:
+            later = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
+            view = msgspec.json.encode(
+                {"filters": {"conjunction": "and", "items": [later]}, "ordering": ["tasks:id"]}
+            )
+            query = {"project": project, "page_size": _LIST_PAGE, "query": view.decode(), **options}
+            page = msgspec.json.decode(self._request("GET", "api/tasks/", query), type=_Listing)
+            yield page.tasks
+            if len(page.tasks) >= page.total or not page.tasks:
+                return
+            last = page.tasks[-1].id
 
     def _json(self, path: str, **query: object) -> Any:
         return msgspec.json.decode(self._request("GET", path, query))
 
-    def _request(self, method: str, path: str, query: dict[str, Any], body: bytes | None = None) -> bytes:
-        """The SDK's typed methods walk every value of a bulk request, so these use only its transport."""
-        reply = self._sdk._client_wrapper.httpx_client.request(
-            path, method=method, params=query, content=body, headers={"Content-Type": "application/json"}
+    def _request(
+        self, method: str, path: str, query: dict[str, Any] | None = None, body: object = None
+    ) -> bytes:
+        content = None if body is None else msgspec.json.encode(body)
+        reply = self._sdk.request(
+            path, method=method, params=query, content=content, headers={"Content-Type": "application/json"}
         )
         if not reply.is_success:
             is_json = "json" in reply.headers.get("Content-Type", "")

@@ -9,8 +9,8 @@ from threading import Event, Lock
 from mgcrs_data.annotate import forms
 from mgcrs_data.annotate.ledger import Ledger
 from mgcrs_data.annotate.recording import Recorder
-from mgcrs_data.annotate.records import Entry, Item, Round
-from mgcrs_data.annotate.server.studio import SUGGESTIONS, Project, Studio
+from mgcrs_data.annotate.records import Entry, Round
+from mgcrs_data.annotate.server.studio import Project, Studio
 from mgcrs_data.annotate.team import ServerError, Team, servers_folder
 from mgcrs_data.annotate.votes import Votes
 
@@ -33,7 +33,7 @@ def send(ledger: Ledger, rounds: Sequence[Round]) -> list[tuple[str, str, int, i
         new = [item for item in own if item.key not in present and not votes.labelled(round.name, item, name)]
         for start in range(0, len(new), _IMPORT_PAGE):
             studio.add_tasks(
-                project.id, [_task(round, item, name) for item in new[start : start + _IMPORT_PAGE]]
+                project.id, [forms.task(round, item, name) for item in new[start : start + _IMPORT_PAGE]]
             )
             yield
         # The last page of a push that was killed may have been stored only after `present` was read.
@@ -116,17 +116,6 @@ def _create(studio: Studio, round: Round, name: str) -> Project:
         forms.guidelines(round.form, round.language),
     )
     return studio.create_project(title, _marker(round, name), config, guidelines)
-
-
-def _task(round: Round, item: Item, name: str) -> dict[str, object]:
-    task: dict[str, object] = {
-        "data": forms.task_data(round.form, item, round.language) | {"batch": round.batch(name)}
-    }
-    if item.suggestion:
-        # No score and no model's name: neither should sway the annotator.
-        result = forms.result_of(round.form, item, item.suggestion)
-        task["predictions"] = [{"model_version": SUGGESTIONS, "result": result}]
-    return task
 
 
 def _remove_twins(studio: Studio, project: int) -> None:

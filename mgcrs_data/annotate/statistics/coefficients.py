@@ -6,11 +6,10 @@ from itertools import permutations
 from typing import Any, Literal
 
 import numpy as np
-from scipy import sparse
 
 from mgcrs_data.metrics.tally import Floats
 
-# Values of a nominal scale are equal or not, ordinal ones are integers, and sets are as far apart as Jaccard says.
+# Nominal values are equal or not, ordinal ones are integers, and sets have Jaccard's distance.
 Scale = Literal["nominal", "ordinal", "set"]
 
 
@@ -47,6 +46,8 @@ class _Distances:
     """Held as sparse similarities, since most of a graph's thousands of topics have nothing in common."""
 
     def __init__(self, values: Sequence[Any], scale: Scale, ordinal: Callable[[], Floats]) -> None:
+        from scipy import sparse  # Here, since it would add a quarter of a second to every push and pull.
+
         self._index = {value: number for number, value in enumerate(values)}
         if scale == "nominal" or not values:
             self._alike = sparse.eye_array(len(values), format="csr")
@@ -72,6 +73,8 @@ class _Distances:
 
 
 def _jaccard(sets: Sequence[frozenset[Any]]) -> Any:
+    from scipy import sparse
+
     columns: dict[object, int] = {}
     # The empty set gets a member of its own, which makes it equal to itself and unlike any other.
     cells = [

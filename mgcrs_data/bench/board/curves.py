@@ -31,7 +31,8 @@ def curves_of(groups: Sequence[Group]) -> list[Curve]:
 def _curve(groups: Sequence[Group]) -> Curve:
     plots: dict[str, Plot] = {}
     for index, group in enumerate(groups):
-        for section in group.sections:
+        # A plot's axis ends at 1, and ratings go past it.
+        for section in (section for section in group.sections if section.best == 1):
             plot = plots.setdefault(section.name, Plot(section.name, section.headline.metric, {}))
             for entry, cell in section.headline.cells.items():
                 if not entry.flag:

@@ -15,6 +15,7 @@ class _Task(msgspec.Struct):
 class _Labels(msgspec.Struct):
     tasks: dict[str, _Task]
     slices: dict[str, str]
+    ratings: dict[str, str]
 
 
 LABELS = msgspec.convert(tomllib.loads((files(__package__) / "labels.toml").read_text("utf-8")), _Labels)

@@ -90,6 +90,8 @@ class Section:
     unparsed: dict[Entry, int] = field(default_factory=dict)
     slices: dict[str, list[SliceRow]] = field(default_factory=dict)  # Of the headline.
     cases: list[Case] = field(default_factory=list)
+    unit: str = "turns"  # What `n` counts.
+    best: float = 1  # The top of the scale.
 
 
 @dataclass

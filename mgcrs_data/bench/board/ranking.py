@@ -7,6 +7,7 @@ from mgcrs_data.bench.board.curves import curves_of, shots_of
 from mgcrs_data.bench.board.entries import entries_of, name_variants
 from mgcrs_data.bench.board.model import Board, Entry, Group
 from mgcrs_data.bench.board.published import papers
+from mgcrs_data.bench.board.ratings import rating_sections
 from mgcrs_data.bench.board.reading import Run, read_runs
 from mgcrs_data.bench.board.sections import best_first, task_section
 from mgcrs_data.bench.folder import read_test
@@ -45,6 +46,7 @@ def _group(entries: Mapping[Entry, list[Run]]) -> Group:
         }:
             sections.append(task_section(task, measured, names))
     ranked = best_first(list(entries), [section.headline for section in sections])
+    sections += rating_sections(entries)
     result = ranked[0].result
     has_baseline = any(entry.result.model in _BASELINES for entry in ranked)
     return Group(

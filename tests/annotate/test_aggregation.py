@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mgcrs_data.annotate.aggregation import aggregate
+from mgcrs_data.annotate.fields import fields_of
+from mgcrs_data.annotate.records import Answer
+from mgcrs_data.corpus import TYPES, Act, ProfileEntry
+
+
+def answer(*acts, profile=""):
+    entries = tuple(ProfileEntry("likes", value) for value in profile)
+    return Answer(
+        tuple(Act(t, topic, tuple(names), provenance="annotated") for t, topic, names in acts), entries
+    )
+
+
+def majority(*answers):
+    return aggregate([dict(zip("abcd", answers, strict=False))], "majority")[0]
+
+
+def test_each_field_and_each_member_of_a_set_has_a_vote_of_its_own():
+    assert majority(
+        answer(("qa", "A", "xy"), profile="p"),
+        answer(("qa", "A", "xz"), ("task", "B", "u"), profile="pq"),
+        answer(("task", "A", "x"), ("task", "B", "u")),
+    ) == answer(("qa", "A", "x"), ("task", "B", "u"), profile="p")
+
+
+def test_the_attributes_of_a_losing_topic_have_no_say():
+    assert majority(answer(("qa", "A", "x")), answer(("qa", "A", "x")), answer(("qa", "B", "y"))) == answer(
+        ("qa", "A", "x")
+    )
+    assert majority(answer(("qa", "A", "x")), answer(("qa", "A", "")), answer(("qa", "B", "x"))) is None
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        answer(("task", "A", "x")),
+        answer(("qa", None, "x")),
+        answer(("qa", "A", "xy")),
+        answer(("qa", "A", "x"), ("task", None, "")),
+        answer(("qa", "A", "x"), profile="p"),
+    ],
+)
+@pytest.mark.parametrize("method", ["majority", "dawid-skene"])
+def test_two_people_who_differ_in_any_field_tie(other, method):
+    agreed = {"a": answer(("qa", "A", "x")), "b": answer(("qa", "A", "x"))}
+    assert aggregate([agreed] * 20 + [agreed | {"b": other}], method)[-1] is None
+
+
+def test_dawid_skene_sides_with_the_reliable_where_a_majority_ties():
+    def said(number, wrong=0):
+        return answer((TYPES[(number + wrong) % 3], f"topic {number + wrong}", ""))
+
+    known = [{"a": said(n), "b": said(n), "c": said(n, n // 3 % 3)} for n in range(90)]
+    ballots = [*known, {"a": said(0), "c": said(1)}, {"a": said(0), "b": said(1)}]
+    assert aggregate(ballots, "majority")[-2:] == [None, None]
+    assert aggregate(ballots, "dawid-skene")[-2:] == [said(0), None]
+
+
+acts = st.tuples(st.sampled_from(TYPES[:2]), st.sampled_from([None, "A"]), st.sets(st.sampled_from("xy")))
+answers = st.builds(
+    lambda own: answer(*own), st.lists(acts, min_size=1, max_size=2, unique_by=lambda act: act[:2])
+)
+
+
+@given(st.lists(answers, min_size=1, max_size=4), st.randoms())
+def test_the_result_does_not_depend_on_who_gave_which_answer(given_answers, chance):
+    first, second = majority(*given_answers), majority(*chance.sample(given_answers, len(given_answers)))
+    assert (first and fields_of(first)) == (second and fields_of(second))
+
+
+@given(answers)
+def test_a_unanimous_answer_is_kept(one):
+    assert majority(one, one, one) == one
