@@ -10,9 +10,10 @@ from mgcrs_data.bench.result import Data, DataSet
 from mgcrs_data.bench.signature import Signature, describe
 from mgcrs_data.corpus import Corpus, Dialogue, Item, draw, validate
 from mgcrs_data.corpus.identity import fingerprint, fingerprints
+from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.corpus.store import complete_catalogue
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.graph import PAIRS_CORPUS, Graph, pair_triples_only_from, triples_only_from
+from mgcrs_data.graph import Graph, pair_triples_only_from, triples_only_from
 from mgcrs_data.metrics import get_protocol
 from mgcrs_data.metrics.lines import HASH_LENGTH
 from mgcrs_data.models import Training
@@ -74,7 +75,7 @@ class Conditions:
             "yes" if pipeline else "no",
         )
 
-    def training(self, checkpoints: Path) -> Training:
+    def training(self, checkpoints: Path | None) -> Training:
         def material(corpus: Corpus | None, dialogues: Sequence[Dialogue] | None = None) -> Material:
             if corpus is None:
                 return Material()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mgcrs_data.bench.conditions import Conditions, checked
-from mgcrs_data.bench.folder import new_run, refuse_existing
+from mgcrs_data.bench.folder import new_run
 from mgcrs_data.bench.predictions import FindingsError, PredictionFile
 from mgcrs_data.bench.result import Result, Seconds
 from mgcrs_data.bench.scoring import Answer, by_task
@@ -14,7 +14,7 @@ from mgcrs_data.corpus import Corpus, Dialogue
 from mgcrs_data.errors import UsageError
 from mgcrs_data.files import find_inputs
 from mgcrs_data.graph import Graph
-from mgcrs_data.output import StrPath
+from mgcrs_data.output import StrPath, require_new_folder
 from mgcrs_data.tasks import TASKS, Example, ScoredTask, samples
 
 _log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def score_file(
     background: bool = False,
 ) -> Result:
     """Make a run of a file of predictions. The arguments from `train` on declare what the system had."""
-    refuse_existing(output)
+    require_new_folder(output)
     with find_inputs(predictions) as files:
         if len(files) != 1:
             raise UsageError(f"{predictions} holds {len(files)} files; name the one with the predictions")

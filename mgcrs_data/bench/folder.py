@@ -24,12 +24,6 @@ class _Versioned(msgspec.Struct):
     format_version: int = FORMAT_VERSION
 
 
-def refuse_existing(run: StrPath) -> None:
-    """Raise now, and not after hours of training, if the folder is taken."""
-    if Path(run).exists() and (not Path(run).is_dir() or any(Path(run).iterdir())):
-        raise UsageError(f"{run} already exists, and a run replaces nothing; name a new folder, or delete it")
-
-
 @contextmanager
 def new_run(run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus) -> Iterator[Path]:
     """Write all that a board needs, and yield the folder for whatever else belongs in it."""

@@ -5,6 +5,7 @@ import math
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from io import StringIO
 from pathlib import Path
@@ -15,7 +16,7 @@ import msgspec
 
 from mgcrs_data import __version__
 from mgcrs_data.bench.conditions import Conditions
-from mgcrs_data.bench.folder import LOG, SETTINGS, new_run, refuse_existing, write_json
+from mgcrs_data.bench.folder import LOG, SETTINGS, new_run, write_json
 from mgcrs_data.bench.predictions import typed_output
 from mgcrs_data.bench.result import Result, Seconds
 from mgcrs_data.bench.scoring import Answer, by_task
@@ -24,8 +25,17 @@ from mgcrs_data.corpus import Corpus
 from mgcrs_data.corpus.validation import place
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph import Graph
-from mgcrs_data.models import DEFAULT_MODEL, Context, Likelihood, Model, predict_pipeline, resolve, save_model
-from mgcrs_data.output import StrPath
+from mgcrs_data.models import (
+    DEFAULT_MODEL,
+    Context,
+    Likelihood,
+    Model,
+    predict_pipeline,
+    processes,
+    resolve,
+    save_model,
+)
+from mgcrs_data.output import StrPath, require_new_folder
 from mgcrs_data.tasks import Output, Sample, samples
 
 _log = logging.getLogger(__name__)
@@ -49,7 +59,7 @@ def run(
     settings: Mapping[str, Any] | None = None,
 ) -> Result:
     """What `mgcrs bench run` does. Everything that can be refused is refused before training starts."""
-    refuse_existing(output)
+    processes.on_main(lambda: require_new_folder(output))
     if train is None and shots is None:
         raise UsageError("give --train, or --shots 0 for a zero-shot run")
     recipe = resolve(model, settings)
@@ -92,34 +102,51 @@ def run(
                 data=conditions.data,
             )
             _log.info(f"trained in {training_time:.1f} s, predicted in {predicting_time:.1f} s")
-            with new_run(output, result, answers, test) as folder:
-                save_model(system, recipe, folder)
-                write_json(folder / SETTINGS, resolved)
-                (folder / LOG).write_text(log.getvalue(), encoding="utf-8", errors="replace")
+
+            def write() -> None:
+                with new_run(output, result, answers, test) as folder:
+                    save_model(system, recipe, folder)
+                    write_json(folder / SETTINGS, resolved)
+                    (folder / LOG).write_text(log.getvalue(), encoding="utf-8", errors="replace")
+
+            processes.on_main(write)
     return result
 
 
 def _answer(model: Model, posed: Sequence[Sample], pipeline: bool) -> tuple[list[Answer], float]:
-    """The model's answers, and the seconds that predicting took."""
+    """The model's answers, and the seconds that predicting took. Several processes share the dialogues out."""
+
+    def predicted(own: list[Sample]) -> list[Output]:
+        examples = [sample.example for sample in own]
+        outputs = list(predict_pipeline(model, examples) if pipeline else model.predict(examples))
+        if len(outputs) != len(own):
+            raise DataError(f"the model gave {len(outputs):,} outputs for {len(own):,} examples")
+        return list(map(_as_stored, own, outputs))
+
     _log.info(f"predicting {len(posed):,} examples")
-    examples = [sample.example for sample in posed]
     started = perf_counter()
-    outputs = list(predict_pipeline(model, examples) if pipeline else model.predict(examples))
+    answers = list(map(Answer, posed, processes.shared_out(predicted, posed, _dialogue)))
     seconds = perf_counter() - started
-    if len(outputs) != len(posed):
-        raise DataError(f"the model gave {len(outputs):,} outputs for {len(posed):,} examples")
-    answers = list(map(Answer, posed, map(_as_stored, posed, outputs)))
     # Only now does the model see gold replies, when no prediction can change any more.
-    replies = [index for index, example in enumerate(examples) if example.task in ("nlg", "response")]
-    likelihoods = model.likelihood([posed[index] for index in replies]) if replies else None
-    if likelihoods is None:
-        return answers, seconds
-    if len(likelihoods) != len(replies) or not all(0 <= loss < math.inf for loss, _ in likelihoods):
-        _log.warning("the model did not give each reply a finite likelihood, so there is no perplexity")
-        return answers, seconds
-    for index, (loss, tokens) in zip(replies, likelihoods, strict=True):
-        answers[index] = answers[index]._replace(likelihood=Likelihood(float(loss), int(tokens)))
+    replies = [index for index, sample in enumerate(posed) if sample.example.task in ("nlg", "response")]
+    likelihoods = processes.shared_out(partial(_likelihoods, model), [posed[i] for i in replies], _dialogue)
+    if None not in likelihoods:
+        for index, likelihood in zip(replies, likelihoods, strict=True):
+            answers[index] = answers[index]._replace(likelihood=likelihood)
     return answers, seconds
+
+
+def _dialogue(sample: Sample) -> str:
+    return sample.example.dialogue
+
+
+def _likelihoods(model: Model, replies: list[Sample]) -> list[Likelihood | None]:
+    found = model.likelihood(replies)
+    if found is not None:
+        if len(found) == len(replies) and all(0 <= loss < math.inf for loss, _ in found):
+            return [Likelihood(float(loss), int(tokens)) for loss, tokens in found]
+        _log.warning("the model did not give each reply a finite likelihood, so there is no perplexity")
+    return [None] * len(replies)
 
 
 def _as_stored(sample: Sample, output: object) -> Output:
@@ -142,8 +169,11 @@ def _plain(value: Any) -> object:
 
 
 @contextmanager
-def _checkpoints(output: Path, determinants: object) -> Iterator[Path]:
+def _checkpoints(output: Path, determinants: object) -> Iterator[Path | None]:
     """A hidden folder beside the run that the same run finds again, unless it has succeeded."""
+    if not processes.is_main():
+        yield None
+        return
     key = sha256(msgspec.json.encode(determinants, order="sorted")).hexdigest()[:16]
     folder = output.resolve().with_name(f".checkpoints-{key}")
     folder.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ from mgcrs_data.bench.suites import Setting, Suite
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import MgcrsError, UsageError
 from mgcrs_data.graph import Graph
-from mgcrs_data.models import Context, resolve
+from mgcrs_data.models import Context, processes, resolve
 from mgcrs_data.output import StrPath
 
 _log = logging.getLogger(__name__)
@@ -65,6 +65,8 @@ def run_suite(
         try:
             outcomes.append(Outcome(str(folder), worker.do(job, folder)))
         except Exception as error:  # A model's own fault, too, must not cost the runs after it.
+            if processes.out_of_step(error):
+                raise
             cause = str(error) if isinstance(error, MgcrsError) else f"{type(error).__name__}: {error}"
             _log.warning(f"{job.name} failed: {cause}")
             outcomes.append(Outcome(str(folder), "failed", cause))
@@ -123,10 +125,10 @@ class _Worker:
             "background": setting.background,
             "pipeline": setting.pipeline,
         }
-        if not (folder / RESULT).exists():
+        if not processes.on_main((folder / RESULT).exists):
             run(job.model, output=folder, tasks=tasks or setting.tasks, settings=values, **given)
             return "done"
-        stored, now = read_result(folder), Conditions(**given)
+        stored, now = processes.on_main(lambda: read_result(folder)), Conditions(**given)
         planned = recipe.create(
             Context(now.language, tuple(tasks), job.seed, now.catalogue, given["graph"])
         ).settings

@@ -40,14 +40,20 @@ class Setting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Suite(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """An experiment: every model of every setting, once per seed."""
+    """An experiment: every model of every setting, once per seed.
+
+    `include` names suites that ship with the package, whose settings come first.
+    """
 
     format_version: Annotated[int, Meta(ge=1, le=1)] = 1
     description: str = ""
     seeds: Annotated[tuple[_Count, ...], Meta(min_length=1)] = (0,)
-    settings: Annotated[tuple[Setting, ...], Meta(min_length=1)]
+    include: tuple[str, ...] = ()
+    settings: tuple[Setting, ...] = ()
 
     def __post_init__(self) -> None:
+        if not (self.settings or self.include):
+            raise ValueError("it has no settings")
         if len({setting.name for setting in self.settings}) < len(self.settings):
             raise ValueError("two settings have one name")
 
@@ -64,6 +70,12 @@ def load_suite(name: StrPath) -> Suite:
         raise UsageError(f"{name} is neither a file nor one of the suites: {', '.join(suites())}")
     try:
         suite = msgspec.convert(tomllib.loads(read_text(InputFile.at(path))), Suite)
+        if unknown := [other for other in suite.include if other not in suites()]:
+            raise ValueError(f"it includes {unknown[0]}, and the suites are: {', '.join(suites())}")
+        included = [setting for other in suite.include for setting in load_suite(suites()[other]).settings]
+        suite = msgspec.convert(
+            msgspec.to_builtins(suite) | {"settings": [*included, *suite.settings]}, Suite
+        )
     except (ValueError, RecursionError) as error:
         raise DataError(f"{path} is not a suite: {error}") from error
 

@@ -23,6 +23,7 @@ _COMMANDS = {
     "export": "export",
     "kg": "kg",
     "bench": "bench",
+    "chat": "chat",
     "annotate": "annotate",
 }
 

@@ -12,6 +12,8 @@ Provenance = Literal["source", "derived", "annotated", "model"]
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 TYPES: tuple[DialogueType, ...] = get_args(DialogueType)
+# The `corpus` of KB-QA pairs.
+PAIRS_CORPUS = "kbqa"
 
 _YEAR = re.compile(r"(?<=\S)\s*\(\d{1,4}\)$")
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, Corpus, Dialogue, Triple, Turn
+from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.graph.evidence import Evidence, Gram, Overlap, grams
 from mgcrs_data.graph.graph import Graph
 from mgcrs_data.graph.names import title_of
-from mgcrs_data.graph.oracle import PAIRS_CORPUS
 from mgcrs_data.progress import track
 
 

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from mgcrs_data.corpus import Dialogue, Triple
 from mgcrs_data.corpus.identity import fingerprint
+from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph.codes import Coded
 from mgcrs_data.graph.graph import Graph
 
-PAIRS_CORPUS = "kbqa"
 _DIALOGUE = re.compile(r"dialogue:.*#([0-9a-f]{32})", re.DOTALL)
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.corpus.columns import SCHEMA
+from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.corpus.store import CorpusWriter
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph.asking import Asked, Asker
@@ -20,7 +21,6 @@ from mgcrs_data.graph.codes import Coded, Ints, strings
 from mgcrs_data.graph.graph import Graph
 from mgcrs_data.graph.names import fold
 from mgcrs_data.graph.ontology import Language
-from mgcrs_data.graph.oracle import PAIRS_CORPUS
 from mgcrs_data.graph.questions import wording
 
 Rewriter = Callable[[list[str]], Sequence[str]]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.facts import Facts
+from mgcrs_data.models.grounding import grounded
 from mgcrs_data.models.planning.cues import Beliefs
 from mgcrs_data.models.planning.planner import MOST_DIALOGUES, Plan, Planner
 from mgcrs_data.models.wording.consensus import Reply, consensus
@@ -54,14 +55,4 @@ class Memory(Struct):
         ]
 
     def _grounded(self, example: Example, plan: Plan, context: Context) -> Example:
-        """The `nlg` example of a plan: for each attribute a fact, if possible one not said before."""
-        act = plan.acts[0]
-        known = self.facts.about(act.topic, example, context) if act.topic else list(example.background)
-        said = {triple for turn in example.history for triple in turn.knowledge}
-        known.sort(key=lambda triple: triple in said)
-        chosen = (
-            next((triple for triple in known if triple.relation == name), None) for name in act.attributes
-        )
-        return replace(
-            example, task="nlg", acts=plan.acts, items=plan.items, knowledge=tuple(filter(None, chosen))
-        )
+        return replace(grounded(example, plan.acts, self.facts, context), items=plan.items)

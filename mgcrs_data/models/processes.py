@@ -11,6 +11,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+class LoneError(MgcrsError):
+    """A failure that may hit one process alone, so that the others cannot go on."""
+
+
 def count() -> int:
     # Schedulers set WORLD_SIZE for whole jobs; only a launcher sets LOCAL_RANK too.
     return int(os.environ.get("WORLD_SIZE", 1)) if "LOCAL_RANK" in os.environ else 1
@@ -23,6 +27,11 @@ def rank() -> int:
 def is_main() -> bool:
     """Whether this is the process that writes files and prints."""
     return rank() == 0
+
+
+def out_of_step(error: Exception) -> bool:
+    """Whether other processes may be left waiting for this one. An error in the input stops all alike."""
+    return count() > 1 and (isinstance(error, LoneError) or not isinstance(error, MgcrsError))
 
 
 def on_each(work: Callable[[], R]) -> list[R]:
@@ -47,13 +56,18 @@ def on_main(work: Callable[[], R]) -> R:
 
 
 def shared_out(
-    work: Callable[[list[T]], R], items: Sequence[T], group: Callable[[T], str]
-) -> list[tuple[list[int], R]]:
-    """Give each item to one process, and a group's items to the same. Per process: its indices and result."""
+    work: Callable[[list[T]], Sequence[R]], items: Sequence[T], group: Callable[[T], str]
+) -> list[R]:
+    """One result per item, in order. Each item goes to one process, and the items of a group to the same."""
     shares: list[list[int]] = [[] for _ in range(count())]
     numbers: dict[str, int] = {}
     for index, item in enumerate(items):
         shares[numbers.setdefault(group(item), len(numbers)) % len(shares)].append(index)
     own = [items[index] for index in shares[rank()]]
-    results = on_each(lambda: work(own) if own else None)
-    return [(share, cast(R, result)) for share, result in zip(shares, results, strict=True) if share]
+    results = on_each(lambda: work(own) if own else [])
+    found = {
+        i: r
+        for share, result in zip(shares, results, strict=True)
+        for i, r in zip(share, result, strict=True)
+    }
+    return [found[index] for index in range(len(items))]

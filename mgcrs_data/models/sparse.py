@@ -99,3 +99,11 @@ class Ranker(Struct):
         return [
             dict(sorted(((name, next(scores)) for name in turn), key=lambda c: -c[1])) for turn in candidates
         ]
+
+
+def largest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The indices of the `count` largest scores, largest first. Ties keep their order."""
+    top = np.arange(len(scores))
+    if count < len(scores):
+        top = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return top[np.argsort(-scores[top], kind="stable")[:count]]

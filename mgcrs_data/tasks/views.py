@@ -6,10 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.corpus.model import Dialogue, Speaker, Turn
+from mgcrs_data.corpus.model import PAIRS_CORPUS, Dialogue, Speaker, Turn
 from mgcrs_data.tasks.example import Example, Sample, Task, goals_of, topics_of
-
-KBQA_CORPUS = "kbqa"
 
 # What a turn needs in order to be an example of a task: its speaker, and the field that holds the answer.
 _NEEDS: dict[Task, tuple[Speaker, str]] = {
@@ -34,7 +32,7 @@ def samples(dialogues: Iterable[Dialogue], tasks: Sequence[Task], background: bo
 
 
 def dialogue_samples(dialogue: Dialogue, tasks: Sequence[Task], background: bool = False) -> Iterator[Sample]:
-    if dialogue.corpus == KBQA_CORPUS:
+    if dialogue.corpus == PAIRS_CORPUS:
         yield from _kbqa_samples(dialogue, tasks)
         return
     turns = tuple(map(_redacted, dialogue.turns))

@@ -1,6 +1,8 @@
 """`mgcrs bench run` and `mgcrs bench suite`."""
 
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,15 @@ def _set(description: str) -> Callable[[options.F], options.F]:
     )
 
 
+def _silence_other_processes() -> None:
+    """Under a launcher, only the main process prints, until an error ends the command."""
+    from mgcrs_data.models import processes
+
+    if not processes.is_main():
+        for redirect in (redirect_stdout, redirect_stderr):
+            click.get_current_context().with_resource(redirect(StringIO()))
+
+
 @click.command()
 @click.option(
     "--model",
@@ -41,6 +52,7 @@ def run(model: str | None, output: Path, as_json: bool, **given: Any) -> None:
     from mgcrs_data import bench
     from mgcrs_data.models import DEFAULT_MODEL
 
+    _silence_other_processes()
     print_result(bench.run(model or DEFAULT_MODEL, output=output, **arguments.loaded(given)), as_json)
     say(f"wrote {output}")
 
@@ -76,6 +88,7 @@ def suite(
     """
     from mgcrs_data import bench
 
+    _silence_other_processes()
     only = None if models is None else [model.strip() for model in models.split(",") if model.strip()]
     outcomes = bench.run_suite(bench.load_suite(name), data, output, only, seeds, settings)
     failed = [outcome for outcome in outcomes if outcome.status == "failed"]

@@ -1,4 +1,4 @@
-"""`linear`: TF-IDF and linear models for type and goal, and rankers for topics and attributes."""
+"""`linear`: TF-IDF and linear models for type and goal, and rankers for topics, attributes and items."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from mgcrs_data.tasks import Example, Output
 class Linear(Model):
     """The planner alone."""
 
-    tasks = ("nlu", "dap", "goal", "topic")
+    tasks = ("nlu", "dap", "goal", "topic", "item")
     planner: Planner
 
     def fit(self, training: Training) -> None:

@@ -20,7 +20,6 @@ class RetrievalSettings(Settings, frozen=True):
 class Retrieval(Model):
     """Plans as `linear` does, and words the act with training replies."""
 
-    tasks = ("nlu", "dap", "nlg", "goal", "topic", "response")
     settings_type = RetrievalSettings
     settings: RetrievalSettings
     memory: Memory

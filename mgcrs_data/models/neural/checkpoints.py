@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from mgcrs_data.errors import MgcrsError
 from mgcrs_data.models import processes
 from mgcrs_data.models.neural.weights import Weights
 from mgcrs_data.output import whole_file
@@ -62,7 +63,10 @@ class Checkpoint:
     def write(self, progress: Progress) -> None:
         if self._path and processes.is_main():
             started = time.monotonic()
-            with whole_file(self._path) as file:
-                torch.save(vars(progress), file)
+            try:
+                with whole_file(self._path) as file:
+                    torch.save(vars(progress), file)
+            except (MgcrsError, RuntimeError) as error:  # torch reports a full disk as the latter.
+                log.warning("training goes on without a new checkpoint: %s", error)
             self._saved = time.monotonic()
             self._cost = self._saved - started

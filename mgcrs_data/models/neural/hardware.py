@@ -13,11 +13,7 @@ from accelerate import Accelerator
 from accelerate.utils.memory import should_reduce_batch_size
 from torch import distributed, nn
 
-from mgcrs_data.errors import MgcrsError
-
-
-class OutOfMemoryError(MgcrsError):
-    """The device cannot hold what the settings ask for."""
+from mgcrs_data.models.processes import LoneError
 
 
 def accelerator() -> Accelerator:
@@ -56,7 +52,7 @@ def memory_advice(advice: str) -> Iterator[None]:
         yield
     except (RuntimeError, MemoryError) as error:
         if isinstance(error, MemoryError | torch.OutOfMemoryError) or should_reduce_batch_size(error):
-            raise OutOfMemoryError(f"out of memory. {advice}") from error
+            raise LoneError(f"out of memory. {advice}") from error
         raise
 
 

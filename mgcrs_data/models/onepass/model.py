@@ -51,7 +51,6 @@ class _Learned(Struct):
 
 
 class OnePass(Model):
-    tasks = ("nlu", "dap", "nlg", "goal", "topic", "response")
     settings_type = OnePassSettings
     settings: OnePassSettings
     network: Network

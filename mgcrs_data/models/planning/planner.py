@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, Item
 from mgcrs_data.corpus.model import DialogueType, Speaker
@@ -12,6 +13,8 @@ from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.planning.attributes import attribute_candidates
 from mgcrs_data.models.planning.cues import Beliefs, CueReader
 from mgcrs_data.models.planning.topics import NO_TOPIC, Habits, topic_candidates
+from mgcrs_data.models.recommending.recommender import Recommender
+from mgcrs_data.models.recommending.shelf import shelf_of
 from mgcrs_data.models.sparse import Ranker
 from mgcrs_data.tasks import Example, Output, Sample, TopicChoice, goals_of, topics_of
 
@@ -28,9 +31,12 @@ class Plan(NamedTuple):
     items: tuple[Item, ...]
     topics: TopicChoice
     confidence: float
+    ranked_items: tuple[str, ...] = ()
 
     def output(self, example: Example) -> Output:
         """The part of the plan that the example's task asks for."""
+        if example.task == "item":
+            return self.ranked_items
         if example.task == "goal":
             return goals_of(self.acts)
         return self.topics if example.task == "topic" else self.acts[0]
@@ -50,6 +56,7 @@ class Planner(Struct):
     sides: dict[Speaker, _Side]
     habits: Habits
     topicless_goals: list[str]
+    recommender: Recommender | None
 
     @classmethod
     def fit(cls, training: Training, context: Context) -> "Planner":
@@ -69,7 +76,9 @@ class Planner(Struct):
         }
         with_topic = {act.goal_or_type for sample in samples for act in sample.answer.acts if act.topic}
         goals = {act.goal_or_type for sample in samples for act in sample.answer.acts}
-        return cls(sides, Habits.fit(samples), sorted(goals - with_topic))
+        recommends = context.catalogue and {"item", "response"} & set(context.tasks)
+        recommender = Recommender.fit(training, context) if recommends else None
+        return cls(sides, Habits.fit(samples), sorted(goals - with_topic), recommender)
 
     def read(self, examples: Sequence[Example]) -> list[Beliefs]:
         """The linear model's beliefs about each example's turn."""
@@ -111,8 +120,8 @@ class Planner(Struct):
             ]
         )
         plans = []
-        for (bare_acts, confidence), choice, topic, scores, held in zip(
-            steps, choices, firsts, attributes, beliefs, strict=True
+        for example, (bare_acts, confidence), choice, topic, scores, held in zip(
+            examples, steps, choices, firsts, attributes, beliefs, strict=True
         ):
             names = tuple(name for name, score in scores.items() if score > _ATTRIBUTE_THRESHOLD)
             acts = tuple(
@@ -125,9 +134,22 @@ class Planner(Struct):
                 )
                 for act in bare_acts
             )
-            offered = acts[0].topic if held.get(("offer", ()), 0) > 0.5 else None
-            plans.append(Plan(acts, (Item(offered, offered),) if offered else (), choice, confidence))
+            plan = Plan(acts, (), choice, confidence)
+            plans.append(self._with_items(plan, example, held.get(("offer", ()), 0) > 0.5, context))
         return plans
+
+    def _with_items(self, plan: Plan, example: Example, offers: bool, context: Context) -> Plan:
+        """An offer's item is its topic, or where a corpus keeps the two apart, the catalogue's best."""
+        topic = plan.acts[0].topic
+        if example.task == "item" and self.recommender:
+            return plan._replace(ranked_items=self.recommender.rank([example], context)[0])
+        if not offers or example.task != "response":
+            return plan
+        if topic or not self.recommender:
+            return plan._replace(items=(Item(topic, topic),) if topic else ())
+        posed = replace(example, goals=goals_of(plan.acts), topics=plan.topics.chosen)
+        best = self.recommender.rank([posed], context)[0][0]
+        return plan._replace(items=(context.catalogue[shelf_of(context).numbers[best]],))
 
 
 def speaker_of(example: Example) -> Speaker:

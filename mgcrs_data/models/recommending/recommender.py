@@ -1,6 +1,8 @@
 """A learned ranking of the catalogue, from popularity and from how well each item fits the dialogue."""
 
 from collections.abc import Sequence
+from itertools import islice
+from math import log1p
 
 import numpy as np
 from msgspec import Struct
@@ -8,12 +10,12 @@ from msgspec import Struct
 from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.facts import given_facts
 from mgcrs_data.models.recommending.popularity import RANKED, Popularity, best, fading_topics, ranking
-from mgcrs_data.models.recommending.shelf import Shelf
+from mgcrs_data.models.recommending.shelf import Shelf, shelf_of
 from mgcrs_data.models.situation import latest_text
-from mgcrs_data.models.sparse import Features, Ranker
+from mgcrs_data.models.sparse import Features, Ranker, largest
 from mgcrs_data.tasks import Example
 
-_FOLDS, _MOST_RANKED_TURNS = 4, 2000
+_FOLDS, _MOST_RANKED_TURNS = 4, 1000
 
 
 class Recommender(Struct):
@@ -21,7 +23,8 @@ class Recommender(Struct):
     ranker: Ranker
 
     @classmethod
-    def fit(cls, training: Training, shelf: Shelf, context: Context) -> "Recommender":
+    def fit(cls, training: Training, context: Context) -> "Recommender":
+        shelf = shelf_of(context)
         groups = [group for material in training.best_at_hand for group in material.by_dialogue("item")]
         candidates, right = [], []
         for fold in range(_FOLDS):
@@ -35,7 +38,9 @@ class Recommender(Struct):
         popularity = Popularity.fit((sample for group in groups for sample in group), context.catalogue)
         return cls(popularity, Ranker.fit(candidates, right))
 
-    def rank(self, examples: Sequence[Example], shelf: Shelf, context: Context) -> list[tuple[str, ...]]:
+    def rank(self, examples: Sequence[Example], context: Context) -> list[tuple[str, ...]]:
+        """For each example, item ids, best first."""
+        shelf = shelf_of(context)
         ranked = self.ranker.rank(
             [_candidates(example, self.popularity, shelf, context) for example in examples]
         )
@@ -48,11 +53,11 @@ def _candidates(
     """The items that fit best and those that are most popular, each with its evidence."""
     fits = _fits(example, shelf, context)
     around = popularity.around(example)
-    closest = np.argsort(-sum(fits.values(), np.zeros(len(shelf.ids))), kind="stable")[: 2 * RANKED]
+    closest = largest(sum(fits.values(), np.zeros(len(shelf.ids))), 2 * RANKED)
     chosen = [
         *(shelf.ids[number] for number in closest),
         *best(around, RANKED),
-        *list(popularity.overall)[:RANKED],
+        *islice(popularity.overall, RANKED),
     ]
     profile = {entry.value: entry.key for entry in example.profile}
     offered = {item.id for turn in example.history for item in turn.items}
@@ -63,9 +68,9 @@ def _candidates(
         name = shelf.names[number]
         candidates[id_] = {
             **{source: float(scores[number]) for source, scores in fits.items()},
-            "popular": np.log1p(popularity.overall.get(id_, 0)),
+            "popular": log1p(popularity.overall.get(id_, 0)),
             "around": around.get(id_, 0) / most_around,
-            "facts": np.log1p(shelf.sizes[number]),
+            "facts": log1p(shelf.sizes[number]),
             f"offered {id_ in offered}": 1.0,
             f"profile {profile.get(name)} for {example.goals}": 1.0,
             "topic in name": float(any(topic in name for topic in example.topics) or name in text),

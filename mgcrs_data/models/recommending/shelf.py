@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,10 +20,8 @@ class Shelf:
         self.names = [item.title for item in context.catalogue]
         self.terms: list[list[str]] = []
         holders = defaultdict(list)
-        for number, (item, name) in enumerate(zip(context.catalogue, self.names, strict=True)):
-            facts = (
-                () if context.graph is None else context.graph.facts(item.name) or context.graph.facts(name)
-            )
+        for number, name in enumerate(self.names):
+            facts = () if context.graph is None else context.graph.facts(name)
             terms = dict.fromkeys([name, *(triple.object for triple in facts)])
             self.terms.append([term for term in terms if 1 < len(term) <= _LONGEST_TERM])
             for term in self.terms[-1]:
@@ -42,3 +41,13 @@ class Shelf:
             if (holders := self._holders.get(term)) is not None:
                 scores[holders] += weight * np.log(1 + len(self.ids) / len(holders))
         return scores
+
+
+_SHELVES: WeakKeyDictionary[Context, Shelf] = WeakKeyDictionary()
+
+
+def shelf_of(context: Context) -> Shelf:
+    """The shelf of a model's catalogue and graph, made once."""
+    if context not in _SHELVES:
+        _SHELVES[context] = Shelf(context)
+    return _SHELVES[context]

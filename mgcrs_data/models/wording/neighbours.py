@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix, diags
 from mgcrs_data.corpus import Turn
 from mgcrs_data.models.planning.cues import move
 from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic
-from mgcrs_data.models.sparse import Features, Space, words
+from mgcrs_data.models.sparse import Features, Space, largest, words
 from mgcrs_data.models.wording.consensus import Reply
 from mgcrs_data.models.wording.slots import Part, shortened, slots_of, template
 from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
@@ -75,7 +75,7 @@ class Neighbours(Struct, dict=True):
                     space.matrix([_features(examples[n], slots[n]) for n in chunk]) @ matrix
                 ).toarray()
                 for number, row in zip(chunk, closeness, strict=True):
-                    top = _largest(row, count)
+                    top = largest(row, count)
                     weights = np.exp((row[top] - row[top[0]]) * _SHARPNESS)
                     votes = zip(members[top], (weights / weights.sum()).tolist(), strict=True)
                     found[number] = [_filled(self.replies[i], slots[number], weight) for i, weight in votes]
@@ -88,11 +88,6 @@ def entities_of(example: Example) -> list[str]:
     names = [triple.subject for turn in turns for triple in turn.knowledge]
     names += [item.title for turn in turns for item in turn.items]
     return [name for name in names if len(name) > 2]
-
-
-def _largest(scores: np.ndarray, count: int) -> np.ndarray:
-    top = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
-    return top[np.argsort(-scores[top], kind="stable")[:count]]
 
 
 def _type(example: Example) -> str:

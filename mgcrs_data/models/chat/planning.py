@@ -1,0 +1,95 @@
+"""The bot's next turn, from whichever tasks a model has learned, and never with a refused item."""
+
+import re
+from collections.abc import Collection
+from typing import Any, Protocol, runtime_checkable
+
+from msgspec.structs import replace
+
+from mgcrs_data.corpus import TYPES, Act, Turn
+from mgcrs_data.corpus.identity import bare
+from mgcrs_data.formats.durecdial import goal_type
+from mgcrs_data.formats.labels import LABELS
+from mgcrs_data.graph.names import title_of
+from mgcrs_data.models.base import Model
+from mgcrs_data.models.chat.reactions import refused, words
+from mgcrs_data.models.facts import Facts
+from mgcrs_data.models.grounding import grounded
+from mgcrs_data.tasks import Example, Task, goals_of
+
+_QUOTED = re.compile(r"[《“\"]([^》”\"]+)")
+
+
+@runtime_checkable
+class _Selective(Protocol):
+    """A model that learns only the tasks of its run."""
+
+    @property
+    def learned_tasks(self) -> tuple[Task, ...]: ...
+
+
+class Bot:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.tasks = model.learned_tasks if isinstance(model, _Selective) else model.tasks
+        self._by_id = {item.id: item for item in model.context.catalogue}
+        self.items = {title_of(item.name): item for item in model.context.catalogue}
+
+    def ask(self, example: Example, task: Task, **given: Any) -> Any:
+        """The model's output, or None for a task that it has not learned."""
+        return self.model.predict([replace(example, task=task, **given)])[0] if task in self.tasks else None
+
+    def turn(self, example: Example) -> Turn:
+        banned = {bare(title_of(value)) for value in refused(example.profile)} - {""}
+        planned = self._plan(example)
+        acts = self._allowed(planned, example, banned)
+        worded = grounded(example, acts, Facts({}), self.model.context)
+        # A model's own `response` knows its own facts, but may follow a plan that has been overruled.
+        attempts = [example, worded] if acts == planned else [worded, example]
+        replies = ((self.ask(attempt, attempt.task) or "").strip() for attempt in attempts)
+        text = next((r for r in replies if bare(r) and not any(name in bare(r) for name in banned)), None)
+        if text is None:
+            stock = words(example.language)
+            text = (
+                stock["offer"].format(item=title_of(worded.items[0].name)) if worded.items else stock["ask"]
+            )
+        quoted = tuple(self.items[name] for name in _QUOTED.findall(text) if name in self.items)
+        recommends = not acts or acts[0].type == "recommendation"
+        new = tuple(
+            item for item in quoted if recommends and all(item not in t.items for t in example.history)
+        )
+        return Turn("bot", text, acts=acts, items=new or worded.items)
+
+    def _plan(self, example: Example) -> tuple[Act, ...]:
+        if act := self.ask(example, "dap"):
+            return (replace(act, provenance="model"),)
+        if not (goals := self.ask(example, "goal")):
+            # A model that only ranks items has nothing to do but recommend.
+            only_items = tuple(self.tasks) == ("item",)
+            return (Act("recommendation", provenance="model"),) if only_items else ()
+        topics = self.ask(example, "topic", goals=tuple(goals))
+        return (_act_of(goals[0], next(iter(topics.chosen), None) if topics else None),)
+
+    def _allowed(self, acts: tuple[Act, ...], example: Example, banned: Collection[str]) -> tuple[Act, ...]:
+        """The plan, with the best other item where it names a refused one, or recommends but names none."""
+        if not acts:
+            return acts
+        act = acts[0]
+        if act.topic and bare(title_of(act.topic)) not in banned:
+            return acts
+        if act.type != "recommendation":
+            return (replace(act, topic=None, attributes=()),) if act.topic else acts
+        goals, offered = goals_of(acts), {item for turn in example.history for item in turn.items}
+        ranked = [self._by_id.get(id_) for id_ in self.ask(example, "item", goals=goals) or ()]
+        topics = self.ask(example, "topic", goals=goals) if act.topic else None
+        ranked += [self.items.get(topic) for topic in (topics.ranked if topics else ())]
+        names = (title_of(item.name) for item in ranked if item and item not in offered)
+        return (replace(act, topic=next((name for name in names if bare(name) not in banned), None)),)
+
+
+def _act_of(goal: str, topic: str | None) -> Act:
+    """A corpus without goals has its types in their place."""
+    for type_ in TYPES:
+        if goal == type_:
+            return Act(type_, topic, provenance="model")
+    return Act(goal_type(goal) or LABELS["tgredial"]["types"].get(goal, "chitchat"), topic, (), goal, "model")
