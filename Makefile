@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test lint format schemas constraints
+.PHONY: install demo test gpu-check lint format schemas constraints
 
 install: $(INSTALLED)
 
@@ -16,6 +16,9 @@ demo: install
 
 test: lint
 	$(BIN)/pytest
+
+gpu-check: install
+	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu_check
 
 lint: install
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,9 +57,10 @@ def chat(run: str, output: Path | None, profile: tuple[str, ...], trust: str | N
 
 
 def _lines() -> Iterator[str]:
-    stdin = click.get_text_stream("stdin", errors="replace")
+    if isinstance(stdin := sys.stdin, TextIOWrapper):
+        stdin.reconfigure(errors="replace")
     while True:
-        if sys.stdin.isatty():
+        if stdin.isatty():
             click.echo("you> ", nl=False, err=True)
         try:
             line = stdin.readline()

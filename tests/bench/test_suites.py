@@ -6,9 +6,11 @@ from builders import dialogue
 from msgspec.structs import replace
 
 from mgcrs_data import bench
+from mgcrs_data.bench.selection import possible_tasks
 from mgcrs_data.bench.suites import suites
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.metrics import PROTOCOLS
+from mgcrs_data.models import resolve
 
 SUITE = """
 seeds = [0, 1]
@@ -93,6 +95,13 @@ def test_an_unknown_suite_lists_the_known_ones(mgcrs, tmp_path):
     assert (
         "tgredial-full" in mgcrs("bench", "suite", "x", "--data", tmp_path, "-o", tmp_path, status=2).stderr
     )
+
+
+@pytest.mark.parametrize("name", ["unimind-paper", "plato-prompt-paper"])
+def test_every_model_of_a_paper_exists_and_has_a_task_in_its_setting(name):
+    for setting in bench.load_suite(name).settings:
+        for model in setting.models:
+            assert set(possible_tasks(resolve(model), setting.pipeline)) & set(setting.tasks), model
 
 
 @pytest.mark.parametrize("name", suites())

@@ -1,6 +1,7 @@
 """Small real data and a tiny backbone for every model's tests."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,12 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MGCRS_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def float32(monkeypatch):
+    """For exact comparisons: in bfloat16, the shape of a batch moves the third digit."""
+    monkeypatch.setattr("accelerate.Accelerator.autocast", lambda self: nullcontext())
 
 
 @pytest.fixture(scope="session")

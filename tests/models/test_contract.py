@@ -8,7 +8,8 @@ from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, Turn
 from mgcrs_data.models import Context, Training, load_model, resolve, save_model
 from mgcrs_data.tasks import Material, samples
 
-# Name → settings. A neural model is given the tiny backbone.
+SMALL = {"epochs": 1, "learning_rate": 1e-3, "batch_size": 32, "max_source": 40, "max_target": 4}
+# Name → settings. A neural model is given a tiny backbone.
 MODELS = {
     "previous": {},
     "linear": {},
@@ -16,6 +17,10 @@ MODELS = {
     "popular": {},
     "popular-topics": {},
     "onepass": {"epochs": 4, "learning_rate": 1e-3, "linear_share": 0, "neighbours": 0, "samples": 2},
+    "unimind-n": SMALL | {"tuning_epochs": 1},
+    "seq2seq": SMALL,
+    "encoder": SMALL,
+    "plato-prompt": SMALL,
 }
 OTHER = {
     "text": "完全不同的一句话",
@@ -29,7 +34,9 @@ OTHER = {
 def created(name, request, dialogues):
     recipe = resolve(name, MODELS[name])
     if hasattr(recipe.settings, "backbone"):
-        recipe = resolve(name, {"backbone": request.getfixturevalue("tiny_bert"), **MODELS[name]})
+        fixture = request.getfixturevalue
+        backbone = fixture("tiny_bert") if name == "onepass" else fixture("backbones")["bert"]
+        recipe = resolve(name, {"backbone": backbone, **MODELS[name]})
     catalogue = Corpus.from_dialogues(dialogues).catalogue
     return recipe, recipe.create(Context(tasks=recipe.cls.tasks, catalogue=catalogue))
 
@@ -47,6 +54,7 @@ def predictions(model, source):
     return {(example.task, example.turn): output for example, output in zip(examples, outputs, strict=True)}
 
 
+@pytest.mark.usefixtures("float32")
 def test_no_prediction_changes_with_its_gold_answer_or_a_later_turn(trained, sample):
     _, model = trained
     source = sample[20]

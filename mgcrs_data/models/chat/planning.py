@@ -10,7 +10,7 @@ from mgcrs_data.corpus import TYPES, Act, Turn
 from mgcrs_data.corpus.identity import bare
 from mgcrs_data.formats.durecdial import goal_type
 from mgcrs_data.formats.labels import LABELS
-from mgcrs_data.graph.names import title_of
+from mgcrs_data.graph.names import Matcher, title_of
 from mgcrs_data.models.base import Model
 from mgcrs_data.models.chat.reactions import refused, words
 from mgcrs_data.models.facts import Facts
@@ -40,14 +40,15 @@ class Bot:
         return self.model.predict([replace(example, task=task, **given)])[0] if task in self.tasks else None
 
     def turn(self, example: Example) -> Turn:
-        banned = {bare(title_of(value)) for value in refused(example.profile)} - {""}
+        titles = [title_of(value) for value in refused(example.profile)]
+        banned, named = set(map(bare, titles)) - {""}, Matcher(titles).find
         planned = self._plan(example)
         acts = self._allowed(planned, example, banned)
         worded = grounded(example, acts, Facts({}), self.model.context)
         # A model's own `response` knows its own facts, but may follow a plan that has been overruled.
         attempts = [example, worded] if acts == planned else [worded, example]
         replies = ((self.ask(attempt, attempt.task) or "").strip() for attempt in attempts)
-        text = next((r for r in replies if bare(r) and not any(name in bare(r) for name in banned)), None)
+        text = next((reply for reply in replies if bare(reply) and not named(reply)), None)
         if text is None:
             stock = words(example.language)
             text = (

@@ -25,6 +25,8 @@ def accelerator() -> Accelerator:
         native = not torch.backends.mps.is_available() and bool(
             features.get("avx512_bf16") or features.get("amx_bf16")
         )
+        # Attention with dropout has no fused kernel here, and would otherwise go back to float32.
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
     # Told nothing, accelerate leaves processes without a GPU unconnected.
     return Accelerator(mixed_precision="bf16" if native else "no", cpu=not torch.accelerator.is_available())
 

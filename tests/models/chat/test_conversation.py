@@ -44,6 +44,13 @@ def test_what_the_profile_refuses_from_the_start_is_never_offered():
     )
 
 
+def test_a_refused_title_inside_another_word_costs_no_reply():
+    model = Stubborn(Settings(), Context("en", ("response",)))
+    model.tasks, model.predict = ("response",), lambda examples: ["Some music, then?"]
+    assert Conversation(model, [ProfileEntry("Rejected", "Us")]).say("Hi").bot.text == "Some music, then?"
+    assert "music" not in Conversation(model, [ProfileEntry("Dislikes", "Music")]).say("Hi").bot.text
+
+
 def chat(*arguments, typed, status=0):
     result = CliRunner().invoke(main, ["chat", *map(str, arguments)], input=typed, catch_exceptions=False)
     assert result.exit_code == status, result.output

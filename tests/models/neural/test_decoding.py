@@ -7,6 +7,7 @@ from mgcrs_data.models.neural.decoding import Rules, decode, likelihoods
 from mgcrs_data.models.neural.rows import as_ids
 from mgcrs_data.tasks import samples
 
+pytestmark = pytest.mark.usefixtures("float32")
 WRITERS = [
     ("seq2seq", "bert"),
     ("seq2seq", "bart"),
@@ -23,7 +24,7 @@ def written(request, fitted, few):
     torch.manual_seed(0)
     for weights in model.network.parameters():
         weights.data += 0.1 * torch.randn_like(weights)
-    return model.network, [model._row(sample) for sample in samples(few, ["nlg", "dap"])]
+    return model.network.float(), [model._row(sample) for sample in samples(few, ["nlg", "dap"])]
 
 
 def test_padding_counts_in_neither_loss_nor_perplexity(written):

@@ -58,12 +58,14 @@ def test_a_damaged_checkpoint_costs_only_time(tmp_path, caplog):
     assert "damaged" in caplog.text
 
 
+@pytest.mark.usefixtures("float32")
 def test_accumulating_uneven_batches_is_one_large_batch():
     assert trained(Line(0), batch_size=4, accumulation=3) == pytest.approx(
         trained(Line(0), batch_size=11), abs=1e-5
     )
 
 
+@pytest.mark.usefixtures("float32")
 def test_training_stops_when_dev_stalls_and_keeps_the_best_epoch(caplog):
     caplog.set_level(logging.INFO, "mgcrs_data")
     network = Line()

@@ -9,12 +9,14 @@ from mgcrs_data.errors import UsageError
 from mgcrs_data.formats.durecdial import to_dialogue
 from mgcrs_data.tasks import TopicChoice, samples
 
-OVERFIT = {"epochs": 60, "learning_rate": 5e-3, "batch_size": 12}
+OVERFIT = {"epochs": 100, "learning_rate": 6e-3, "batch_size": 12}
+# With larger steps, a random encoder-decoder learns to ignore its source.
+GENTLY = {"learning_rate": 2e-3, "batch_size": 8}
 CASES = [
-    ("unimind-n", "bart", {"tuning_epochs": 3}),
-    ("unimind-s", "t5", {"tuning_epochs": 3}),
-    ("seq2seq", "bert", {}),
-    ("encoder", "bert", {}),
+    ("unimind-n", "bart", GENTLY | {"tuning_epochs": 3}),
+    ("unimind-s", "bart", GENTLY | {"tuning_epochs": 3}),
+    ("seq2seq", "bert", GENTLY),
+    ("encoder", "bert", {"epochs": 60}),
     ("plato-prompt", "bert", {"top_k": 1}),
     ("pmt", "bert", {"top_k": 1}),
     ("plato-2", "bert", {"top_k": 1}),
