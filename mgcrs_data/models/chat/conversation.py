@@ -10,7 +10,7 @@ from mgcrs_data.corpus import Dialogue, ProfileEntry, Turn
 from mgcrs_data.errors import UsageError
 from mgcrs_data.graph.names import Matcher, title_of
 from mgcrs_data.models.base import Model
-from mgcrs_data.models.chat.planning import Bot
+from mgcrs_data.models.chat.planning import Bot, quoted_titles
 from mgcrs_data.models.chat.reactions import reactions
 from mgcrs_data.tasks import example_at
 
@@ -63,4 +63,7 @@ class Conversation:
             return []
         last = self.dialogue.turns[-1]
         topics = [act.topic for act in last.acts if act.topic and act.topic in self._bot.items]
-        return [title_of(item.name) for item in last.items] or topics
+        # A reply may recommend a title that the catalogue lacks.
+        recommends = any(act.type == "recommendation" for act in last.acts)
+        quoted = [title for title in quoted_titles(last.text) if recommends or title in self._bot.items]
+        return list(dict.fromkeys([*(title_of(item.name) for item in last.items), *quoted])) or topics

@@ -17,7 +17,7 @@ from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.grounding import grounded
 from mgcrs_data.tasks import Example, Task, goals_of
 
-_QUOTED = re.compile(r"[《“\"]([^》”\"]+)")
+_QUOTED = re.compile(r'[《『「“"]([^《『「“"》』」”]+)[》』」”"]')
 
 
 @runtime_checkable
@@ -48,13 +48,15 @@ class Bot:
         # A model's own `response` knows its own facts, but may follow a plan that has been overruled.
         attempts = [example, worded] if acts == planned else [worded, example]
         replies = ((self.ask(attempt, attempt.task) or "").strip() for attempt in attempts)
-        text = next((reply for reply in replies if bare(reply) and not named(reply)), None)
+        # The user can judge an item that was put into the plan only if the reply names it.
+        due = bare(title_of(worded.items[0].name)) if worded.items and acts != planned else ""
+        text = next((r for r in replies if bare(r) and due in bare(r) and not named(r)), None)
         if text is None:
             stock = words(example.language)
             text = (
                 stock["offer"].format(item=title_of(worded.items[0].name)) if worded.items else stock["ask"]
             )
-        quoted = tuple(self.items[name] for name in _QUOTED.findall(text) if name in self.items)
+        quoted = [self.items[title] for title in quoted_titles(text) if title in self.items]
         recommends = not acts or acts[0].type == "recommendation"
         new = tuple(
             item for item in quoted if recommends and all(item not in t.items for t in example.history)
@@ -82,10 +84,14 @@ class Bot:
             return (replace(act, topic=None, attributes=()),) if act.topic else acts
         goals, offered = goals_of(acts), {item for turn in example.history for item in turn.items}
         ranked = [self._by_id.get(id_) for id_ in self.ask(example, "item", goals=goals) or ()]
-        topics = self.ask(example, "topic", goals=goals) if act.topic else None
+        topics = self.ask(example, "topic", goals=goals)
         ranked += [self.items.get(topic) for topic in (topics.ranked if topics else ())]
         names = (title_of(item.name) for item in ranked if item and item not in offered)
         return (replace(act, topic=next((name for name in names if bare(name) not in banned), None)),)
+
+
+def quoted_titles(text: str) -> list[str]:
+    return list(dict.fromkeys(title_of(name.strip()) for name in _QUOTED.findall(text) if bare(name)))
 
 
 def _act_of(goal: str, topic: str | None) -> Act:

@@ -9,9 +9,9 @@ from mgcrs_data.corpus import ProfileEntry
 
 _RULES = tomllib.loads(Path(__file__).with_name("reactions.toml").read_text(encoding="utf-8"))
 # A title may hold a comma, so what is in quotes stays in one clause.
-_CLAUSE = re.compile(r"(?:《[^》]{0,80}》|“[^”]{0,80}”|[^，。！？；,.!?;]|\.(?=\S))+")
+_CLAUSE = re.compile(r"(?:[《『「“][^》』」”]{0,80}[》』」”]|[^，。！？；,.!?;]|\.(?=\S))+")
 _CONTRAST = re.compile(r"\bbut\b|但是|不过", re.IGNORECASE)
-_QUOTES = "《》“”\"' "
+_QUOTES = "《》『』「」“”\"' "
 
 Finder = Callable[[str], list[str]]
 

@@ -6,6 +6,7 @@ from mgcrs_data.cli import main
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, validate
 from mgcrs_data.models import Context, Model, Settings, resolve, save_model
 from mgcrs_data.models.chat import Conversation
+from mgcrs_data.tasks import TopicChoice
 
 FILMS = (Item("1", "活着(1994)"), Item("2", "英雄"), Item("3", "一代宗师"))
 
@@ -42,6 +43,39 @@ def test_what_the_profile_refuses_from_the_start_is_never_offered():
     assert (
         Conversation(model, [ProfileEntry("没有接受的电影", "活着")]).say("你好").bot.text == "看《英雄》吧"
     )
+
+
+@pytest.mark.parametrize("title", ["《活着》", "『活着』", "「活着(1994)」", "“ 活着 ”", '"活着"'])
+@pytest.mark.parametrize("type_", ["recommendation", "knowledge"])
+def test_an_item_that_only_the_reply_names_can_be_rejected(title, type_):
+    model = Stubborn(Settings(), Context(catalogue=FILMS))
+    model.tasks = ("dap", "response")
+    model.predict = lambda examples: [Act(type_) if examples[0].task == "dap" else f"看{title}吧"]
+    conversation = Conversation(model)
+    assert conversation.say("你好").bot.items == (FILMS[:1] if type_ == "recommendation" else ())
+    user, bot = conversation.say("看过了")
+    assert user.profile_updates == (ProfileEntry("拒绝", "活着"),)
+    assert "活着" not in bot.text
+
+
+def test_a_title_outside_the_catalogue_can_be_rejected_and_ranked_topics_supply_the_next():
+    model = Stubborn(Settings(), Context(catalogue=FILMS))
+    ranked = TopicChoice((), ("某个演员", "英雄"))
+    own = {"dap": Act("recommendation"), "topic": ranked, "item": (), "nlg": "英雄和『忘不了』都好"}
+    model.predict = lambda examples: [own.get(examples[0].task)]
+    conversation = Conversation(model)
+    assert conversation.say("你好").bot.acts[0].topic == "英雄"
+    user, bot = conversation.say("看过了")
+    assert ProfileEntry("拒绝", "忘不了") in user.profile_updates
+    assert "忘不了" not in bot.text
+
+
+def test_an_item_that_replaces_a_refused_one_is_named_in_the_reply():
+    model = Stubborn(Settings(), Context(catalogue=FILMS))
+    own = {"dap": Act("recommendation", "活着"), "item": ("1", "2"), "nlg": "希望你喜欢"}
+    model.predict = lambda examples: [own.get(examples[0].task)]
+    bot = Conversation(model, [ProfileEntry("拒绝", "活着")]).say("你好").bot
+    assert (bot.text, bot.items) == ("要不要试试《英雄》？", FILMS[1:2])
 
 
 def test_a_refused_title_inside_another_word_costs_no_reply():
