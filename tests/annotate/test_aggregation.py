@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,6 +60,21 @@ def test_dawid_skene_sides_with_the_reliable_where_a_majority_ties():
     ballots = [*known, {"a": said(0), "c": said(1)}, {"a": said(0), "b": said(1)}]
     assert aggregate(ballots, "majority")[-2:] == [None, None]
     assert aggregate(ballots, "dawid-skene")[-2:] == [said(0), None]
+
+
+@pytest.mark.parametrize("items", [30, 100, 900])
+@pytest.mark.parametrize("in_type", [True, False])
+def test_dawid_skene_does_not_guess_between_equally_good_people(items, in_type):
+    chance = random.Random(0)
+
+    def said(truth):
+        value = truth if chance.random() < 0.75 else chance.choice(TYPES)
+        return answer((value, None, "") if in_type else ("qa", value, ""))
+
+    ballots = [{name: said(t) for name in chance.sample("abcd", 2)} for t in chance.choices(TYPES, k=items)]
+    settled = zip(aggregate(ballots, "majority"), aggregate(ballots, "dawid-skene"), strict=True)
+    splits = [by_skill for by_count, by_skill in settled if by_count is None]
+    assert splits.count(None) > 0.95 * len(splits)
 
 
 acts = st.tuples(st.sampled_from(TYPES[:2]), st.sampled_from([None, "A"]), st.sets(st.sampled_from("xy")))

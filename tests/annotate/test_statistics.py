@@ -79,7 +79,7 @@ def test_dawid_skene_is_crowd_kits():
     theirs = DawidSkene(n_iter=100, tol=-1).fit_predict_proba(
         pd.DataFrame(rows, columns=["task", "worker", "label"])
     )
-    ours = pd.DataFrame(dawid_skene.posteriors(ballots))
+    ours = pd.DataFrame(dawid_skene.posteriors(ballots, prior=0))
     assert ours[list("xyz")].to_numpy() == pytest.approx(
         theirs.sort_index()[list("xyz")].to_numpy(), abs=1e-3
     )

@@ -11,9 +11,12 @@ K = TypeVar("K", bound=Hashable)
 _ROUNDS, _SETTLED, _FLOOR = 100, 1e-6, 1e-10
 # A wrong answer to an open question is taken to be one of about this many.
 _WRONG_ANSWERS = 8
+# The imagined votes that each estimate starts from. Without them, EM takes chance for skill where an item
+# has two votes, and is sure of nine in ten of the splits between equally good people.
+_PRIOR = 20.0
 
 
-def posteriors(ballots: Sequence[Mapping[str, K]]) -> list[dict[K, float]]:
+def posteriors(ballots: Sequence[Mapping[str, K]], prior: float = _PRIOR) -> list[dict[K, float]]:
     """For each item, how probable each label is. Each person has a confusion matrix.
 
     P(item is k) ∝ P(k) · ∏ P(a person says what they said | k), starting from the shares of the votes.
@@ -25,11 +28,12 @@ def posteriors(ballots: Sequence[Mapping[str, K]]) -> list[dict[K, float]]:
     belief = np.zeros((len(ballots), len(labels)))
     np.add.at(belief, (items, said), 1)
     belief /= belief.sum(axis=1, keepdims=True)
+    imagined = _FLOOR + prior * (np.eye(len(labels)) + 1 / len(labels)) / 2
     for _ in range(_ROUNDS):
-        confusion = np.full((len(names), len(labels), len(labels)), _FLOOR)  # Person, said, true.
+        confusion = np.tile(imagined, (len(names), 1, 1))  # Person, said, true.
         np.add.at(confusion, (people, said), belief[items])
         confusion /= confusion.sum(axis=1, keepdims=True)
-        logs = np.tile(np.log(belief.mean(axis=0) + _FLOOR), (len(ballots), 1))
+        logs = np.tile(np.log(belief.sum(axis=0) + imagined.sum(axis=0)), (len(ballots), 1))
         np.add.at(logs, items, np.log(confusion[people, said]))
         before, belief = belief, np.exp(logs - logs.max(axis=1, keepdims=True))
         belief /= belief.sum(axis=1, keepdims=True)
@@ -52,7 +56,8 @@ def weights(ballots: Sequence[Mapping[str, Hashable]]) -> dict[str, float]:
     for _ in range(_ROUNDS):
         odds = np.exp(np.bincount(voted, weight[people]))
         right = odds[voted] / np.bincount(owners, odds)[items]
-        accuracy = (np.bincount(people, right) + 1) / (np.bincount(people) + 2)
+        usual = (right.sum() + 1) / (len(right) + 2)
+        accuracy = (np.bincount(people, right) + _PRIOR * usual) / (np.bincount(people) + _PRIOR)
         weight = np.log(_WRONG_ANSWERS * accuracy / (1 - accuracy)).clip(0)
     return dict(zip(names, weight.tolist(), strict=True))
 
