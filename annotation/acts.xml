@@ -14,7 +14,7 @@
         <Choices name="type{{ slot }}" toName="text" showInline="true" required="{{ loop.first | lower }}"
                  requiredMessage="{{ words.type_required }}">
           {% for type in types %}
-          <Choice value="{{ type }}" html="{{ words[type] }}"{% if slot == 1 %} hotkey="{{ loop.index }}"{% endif %}/>
+          <Choice value="{{ type }}" html="{{ words[type] }}" hotkey="{{ loop.index if slot == 1 else no_key }}"/>
           {% endfor %}
         </Choices>
       </View>

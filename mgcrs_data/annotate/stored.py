@@ -23,7 +23,9 @@ class Versioned(msgspec.Struct):
 def decode_stored(text: bytes, shape: type[T], newest: int, name: object) -> T:
     try:
         if (version := msgspec.json.decode(text, type=Versioned).format_version) > newest:
-            raise DataError(f"{name} has format {version}, and this release reads up to {newest}; upgrade it")
+            raise DataError(
+                f"{name} has format {version}, and this release reads up to {newest}; upgrade mgcrs-data"
+            )
         return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise DataError(f"{name} is damaged: {error}") from error

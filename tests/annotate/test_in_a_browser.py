@@ -116,6 +116,7 @@ def test_one_keystroke_accepts_a_suggestion(lab, tab, sample, saved, mgcrs):
     (item,) = Ledger(folder).rounds["acts"].items
     assert (item.suggestion.acts[0].topic, item.suggestion.acts[0].attributes) == ("霸王别姬", ("导演",))
     tab.open(folder, "acts")
+    tab.press(*"7890asdfgzxcv")  # Stray keys tick no attribute, and no second act.
     tab.submit("suggestion")
     assert pulled(folder) == [item.suggestion]
     assert annotate.status(folder).annotators[0].accepted_unchanged == 1

@@ -6,7 +6,7 @@ from html import escape
 from typing import cast
 
 from mgcrs_data.annotate.forms.results import InvalidError, Results, chosen, typed
-from mgcrs_data.annotate.forms.wording import CANDIDATES, SLOTS, words
+from mgcrs_data.annotate.forms.wording import CANDIDATES, NO_KEY, SLOTS, words
 from mgcrs_data.annotate.records import Answer, Item, Language
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 from mgcrs_data.corpus.model import DialogueType
@@ -21,15 +21,18 @@ def choices(item: Item, language: Language) -> dict[str, object]:
     """The dynamic choices: the topics, with hotkeys for the main act, and each one's relations."""
     names = {f"t{number}": topic for number, topic in enumerate(item.candidates)}
     names |= {_OTHER: words(language)["other"], _NONE: words(language)["none"]}
-    topics = [{"value": value, "html": escape(name)} for value, name in names.items()]
     data: dict[str, object] = {
-        "main_topics": [topic | {"hotkey": _TOPIC_KEYS[topic["value"]]} for topic in topics],
-        "topics": topics,
+        "main_topics": [_choice(value, name, _TOPIC_KEYS[value]) for value, name in names.items()],
+        "topics": [_choice(value, name) for value, name in names.items()],
     }
     relations = [*item.candidates.values(), *[()] * CANDIDATES]
     for number, own in enumerate(relations[:CANDIDATES]):
-        data[f"relations{number}"] = [{"value": f"r{n}", "html": escape(name)} for n, name in enumerate(own)]
+        data[f"relations{number}"] = [_choice(f"r{n}", name) for n, name in enumerate(own)]
     return data
+
+
+def _choice(value: str, name: str, key: str = NO_KEY) -> dict[str, str]:
+    return {"value": value, "html": escape(name), "hotkey": key}
 
 
 def write(item: Item, answer: Answer) -> Iterator[dict[str, object]]:

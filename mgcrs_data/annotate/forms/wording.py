@@ -12,6 +12,9 @@ from mgcrs_data.resources import resource
 
 SLOTS = (1, 2, 3)
 CANDIDATES = 8
+# Label Studio gives a free letter to any choice that has no key, so that a slip of the hand would tick it.
+# In capitals, since the editor logs a costly warning for each repeat of a key in small letters.
+NO_KEY = "F19"
 
 
 class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,7 +47,12 @@ def config(form: FormName, language: Language) -> str:
         lstrip_blocks=True,
     )
     return templates.get_template("scales.xml" if form in SCALES else "acts.xml").render(
-        words=words(language), scale=SCALES.get(form), types=TYPES, slots=SLOTS, candidates=range(CANDIDATES)
+        words=words(language),
+        scale=SCALES.get(form),
+        types=TYPES,
+        slots=SLOTS,
+        candidates=range(CANDIDATES),
+        no_key=NO_KEY,
     )
 
 

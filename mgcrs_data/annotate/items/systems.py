@@ -51,14 +51,14 @@ class System(NamedTuple):
         return cls(absolute(run), task, list(test), replies, Path(run).resolve())
 
     @classmethod
-    def of_corpus(cls, path: StrPath, run: StrPath | None = None) -> list["System"]:
+    def of_corpus(cls, path: StrPath) -> list["System"]:
         """The bot of a corpus: one system for each run that `mgcrs chat` saved conversations with."""
         by_run: dict[str | None, list[Dialogue]] = {}
         for dialogue in Corpus.load(path):
             by_run.setdefault(_run_of(dialogue), []).append(dialogue)
         return [
             cls(
-                absolute(path) + (f" ({run})" if len(by_run) > 1 else ""),
+                absolute(path) + (f" ({run})" if run else ""),
                 "chat",
                 own,
                 {

@@ -66,7 +66,9 @@ def install() -> Installation:
             return found
         _log.info(f"installing Label Studio {VERSION} into {found.folder}: 1 GB and a few minutes, once")
         _run([sys.executable, "-m", "venv", found.folder])
-        _run([found.python, "-I", "-m", "pip", "install", "--quiet", f"label-studio=={VERSION}"])
+        # The server imports a small part of what is installed, so compiling all of it would be wasted.
+        pip = [str(found.python), "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
+        _run([*pip, f"label-studio=={VERSION}"])
         with TemporaryDirectory(dir=found.folder) as data:
             # Every command migrates the database first.
             _run([*found.command, "version"], environment(Path(data)))

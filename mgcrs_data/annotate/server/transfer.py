@@ -39,7 +39,8 @@ def send(ledger: Ledger, rounds: Sequence[Round]) -> list[tuple[str, str, int, i
         # The last page of a push that was killed may have been stored only after `present` was read.
         if studio.count(project.id) > len(present) + len(new):
             _remove_twins(studio, project.id)
-        sent.append((round.name, name, len(own), len(new), f"{studio.url}/projects/{project.id}/data"))
+        link = f"{studio.url}/projects/{project.id}/data?labeling=1"
+        sent.append((round.name, name, len(own), len(new), link))
 
     _on_every_server(ledger, rounds, job, Lock())
     return sorted(sent)
