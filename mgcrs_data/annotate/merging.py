@@ -110,7 +110,7 @@ def _corpus(
             _log.warning(f"{output} is not written: only acts and quality make a corpus")
         return None
     if output:
-        inputs = [Corpus.file_of(origin.path) for origin in pushed if origin.path]
+        inputs = [Corpus.file_of(o.path) for round in ledger.rounds.values() for o in round.origins if o.path]
         refuse_overwrite(
             output,
             [

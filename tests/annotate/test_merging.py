@@ -9,7 +9,7 @@ from builders import dialogue
 from mgcrs_data import annotate, load
 from mgcrs_data.annotate.records import Answer
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Turn, validate
-from mgcrs_data.graph import Graph
+from mgcrs_data.graph import Graph, GraphRow
 
 QA, TASK, CHAT = Act("qa"), Act("task"), Act("chitchat")
 
@@ -90,8 +90,11 @@ def test_a_corpus_that_changed_since_the_push_is_merged_only_where_that_is_safe(
     assert "has changed since it was pushed: dialogue d" in mgcrs(*merge, status=1).stderr
     mgcrs(*merge, "--as-pushed")
     assert list(load(output).turns().text) == ["一"]
+    Graph.from_rows([GraphRow("star", "s", "r", "o", ())]).save(graph := tmp_path / "graph.parquet")
+    offline.plan(annotate.push_triples, Graph.load(graph))
     for precious in (
         path,
+        graph,
         offline.folder / "ledger" / "ledger.jsonl",
         offline.folder / "servers" / "team.json",
     ):
