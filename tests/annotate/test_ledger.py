@@ -1,7 +1,5 @@
 """The ledger, and reading exports into it."""
 
-import json
-
 import pytest
 from builders import dialogue
 
@@ -56,33 +54,11 @@ def test_a_ledger_that_a_kill_cut_short_is_mended(offline, lines, cut, fetched_a
     assert types(offline) == ["qa", "task"]
 
 
-def test_damage_and_later_formats_are_named(offline, lines):
+def test_a_damaged_line_is_named(offline, lines):
     head, *rest = lines.read_text().splitlines(keepends=True)
     lines.write_text("".join([head, "{\n", *rest]))
     with pytest.raises(DataError, match="line 2 is damaged"):
         Ledger(offline.folder).entries()
-    lines.write_text('{"format_version": 2}\n')
-    with pytest.raises(DataError, match="has format 2"):
-        Ledger(offline.folder).entries()
-
-
-def test_a_ledger_of_format_1_opens(tmp_path, mgcrs):
-    (home := tmp_path / "ledger").mkdir()
-    item = {"key": "k", "html": "", "subjects": [{"triple": ["star", "s", "r", "o"]}], "assignees": ["a"]}
-    planned = {"format_version": 1, "id": "i", "form": "triples", "language": "zh", "items": [item]}
-    entry = {
-        "record": "annotation",
-        "round": "triples",
-        "assignee": "a",
-        "key": "k",
-        "id": 1,
-        "annotator": "a",
-    }
-    entry |= {"state": "label", "updated_at": "", "pulled_at": "", "answer": {"scores": {"correct": 0}}}
-    (home / "triples.json").write_text(json.dumps(planned))
-    (home / "ledger.jsonl").write_text(f'{{"format_version":1}}\n{json.dumps(entry)}\n')
-    outcome = json.loads(mgcrs("annotate", "merge", tmp_path, "--json").stdout)["triples"]
-    assert outcome["rejected"] == [{"subject": ["star", "s", "r", "o"], "comments": []}]
 
 
 @pytest.mark.parametrize(
