@@ -1,5 +1,6 @@
 """The part of Label Studio's JSON export that matters here."""
 
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -19,7 +20,7 @@ class ExportedAnnotation(Struct, frozen=True, gc=False):
     updated_by: int | Account | None = None
     was_cancelled: bool = False
     lead_time: float | None = None
-    updated_at: str = ""
+    updated_at: datetime | None = None
 
 
 class ExportedDraft(Struct, frozen=True, gc=False):
@@ -28,7 +29,7 @@ class ExportedDraft(Struct, frozen=True, gc=False):
     id: int
     result: Any = None
     annotation: int | None = None
-    updated_at: str = ""
+    updated_at: datetime | None = None
 
 
 class TaskData(Struct, frozen=True, gc=False):

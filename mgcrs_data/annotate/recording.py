@@ -72,7 +72,8 @@ class Recorder:
     ) -> Iterator[Entry]:
         for one in task.annotations:
             author, editor = _name(one.completed_by, names), _name(one.updated_by or one.completed_by, names)
-            entry = Entry(round.name, assignee, item.key, one.id, author, "label", one.updated_at, self._now)
+            when = _in_utc(one.updated_at)
+            entry = Entry(round.name, assignee, item.key, one.id, author, "label", when, self._now)
             entry = replace(entry, seconds=one.lead_time, result=_raw(one.result))
             if editor != author:
                 yield replace(entry, state="edited_by_another", problem=f"{editor} changed it")
@@ -80,9 +81,8 @@ class Recorder:
                 yield _judged(entry, round, item, one)
         for draft in task.drafts:
             if not isinstance(draft, int):
-                entry = Entry(
-                    round.name, assignee, item.key, draft.id, assignee, "draft", draft.updated_at, self._now
-                )
+                when = _in_utc(draft.updated_at)
+                entry = Entry(round.name, assignee, item.key, draft.id, assignee, "draft", when, self._now)
                 yield replace(entry, is_draft=True, result=_raw(draft.result))
 
 
@@ -93,6 +93,13 @@ def _judged(entry: Entry, round: Round, item: Item, annotation: ExportedAnnotati
         return replace(entry, answer=forms.read(round.form, item, annotation.result))
     except forms.InvalidError as error:
         return replace(entry, state="invalid", problem=str(error))
+
+
+def _in_utc(moment: datetime | None) -> str:
+    """One spelling for each moment, since versions are told apart and ordered by this text."""
+    if moment is None:
+        return ""
+    return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 def _version(entry: Entry) -> object:

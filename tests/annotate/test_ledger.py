@@ -28,6 +28,13 @@ def test_an_old_export_does_not_undo_a_later_edit(offline, lines):
     assert types(offline) == ["task"]
 
 
+def test_times_are_compared_as_moments_in_whatever_zone_they_are_written(offline, lines):
+    offline.answer("a", [QA], updated_at="2026-01-01T09:00:00+08:00")
+    assert offline.answer("a", [QA], updated_at="2026-01-01 01:00:00.000Z").new == {}
+    offline.answer("a", [TASK], updated_at="2026-01-01T02:00:00Z")
+    assert types(offline) == ["task"]
+
+
 def test_one_person_has_one_vote_however_often_they_answer(offline, lines):
     offline.answer("a", [QA], id=1)
     offline.answer("a", [QA], id=2)

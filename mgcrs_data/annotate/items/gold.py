@@ -25,7 +25,10 @@ def gold_rows(
     scale, chinese = SCALES[form], words("zh")
     required = [*needed, *scale.fields]
     columns = {name: [chinese[name]] if name in chinese else [] for name in (*required, *optional)}
-    with find_inputs([] if path is None else path) as files:
+    if path is None:
+        return
+    found = False
+    with find_inputs(path) as files:
         for table in (table for file in files for table in read_tables(file, columns, required)):
             for row in table.rows():
                 where = f"{table.name}, line {row.line}"
@@ -38,6 +41,9 @@ def gold_rows(
                     raise DataError(f"{where}: {empty[0]} is empty")
                 scores = {name: _score(cells[name], scale.best, f"{where}: {name}") for name in scale.fields}
                 yield GoldRow(where, cells, Answer(scores=scores))
+                found = True
+    if not found:
+        raise DataError(f"{path} has no row of gold answers")
 
 
 def _score(cell: str, best: int, where: str) -> int:
