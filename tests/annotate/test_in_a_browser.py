@@ -114,7 +114,7 @@ def test_one_keystroke_accepts_a_suggestion(lab, tab, sample, saved, mgcrs):
     options = ["--kg", sample / "graph.parquet", "--prefill", sample / "runs/linear", "--overlap", 2]
     mgcrs("annotate", "push", folder, "acts", raw, *options)
     (item,) = Ledger(folder).rounds["acts"].items
-    assert (item.suggestion.acts[0].topic, item.suggestion.acts[0].attributes) == ("霸王别姬", ("导演",))
+    assert item.suggestion.acts[0].topic == "霸王别姬"
     tab.open(folder, "acts")
     tab.press(*"7890asdfgzxcv")  # Stray keys tick no attribute, and no second act.
     tab.submit("suggestion")

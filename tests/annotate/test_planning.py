@@ -54,10 +54,12 @@ def test_a_labelled_corpus_is_asked_blind_unless_it_is_reviewed(offline, saved):
 
 def test_the_least_certain_suggestions_come_first(offline, sample):
     model, corpus = models.load_model(sample / "runs/linear"), load(f"{sample}/corpus.parquet@dev")
-    offline.plan(annotate.push_acts, corpus, prefill=model)
+    offline.plan(
+        annotate.push_acts, corpus, graph=(graph := Graph.load(sample / "graph.parquet")), prefill=model
+    )
     guessed = {
         (d.id, n): g
-        for d, own in zip(corpus, guesses(model, list(corpus)), strict=True)
+        for d, own in zip(corpus, guesses(model, list(corpus), graph.mentions), strict=True)
         for n, g in enumerate(own)
     }
     in_order = [guessed[item.subjects[0].dialogue, item.subjects[0].turn] for item in offline.items()]
@@ -76,14 +78,27 @@ def test_a_model_of_goals_and_topics_can_suggest_acts():
             goals = [("电影推荐",), ("谈论",), ("no such goal",)]
             return [goals[e.turn] if e.task == "goal" else TopicChoice(("英雄",), ()) for e in examples]
 
-    (found,) = guesses(Planner(models.Settings(), models.Context()), [dialogue("d", *"一二三")])
+    (found,) = guesses(Planner(models.Settings(), models.Context()), [dialogue("d", *"一二三")], lambda _: [])
     assert [g.act and (g.act.type, g.act.topic) for g in found] == [
         ("recommendation", "英雄"),
         ("chitchat", "英雄"),
         None,
     ]
     with pytest.raises(UsageError, match="--prefill needs"):
-        guesses(Planner(models.Settings(), models.Context(tasks=("item",))), [])
+        guesses(Planner(models.Settings(), models.Context(tasks=("item",))), [], str.split)
+
+
+def test_a_planned_topic_that_nobody_named_yields_to_what_the_utterance_names():
+    class Stubborn(models.Model):
+        tasks = ("dap",)
+
+        def predict(self, examples):
+            return [Act("qa", "Hero")] * len(examples)
+
+    said = dialogue("d", "hello", "try Farewell", "Farewell or Rouge", "or Hero", "with Leung")
+    model = Stubborn(models.Settings(), models.Context())
+    (found,) = guesses(model, [said], lambda text: list(filter(str.istitle, text.split())))
+    assert [guess.act.topic for guess in found] == ["Hero", "Farewell", "Rouge", "Hero", "Hero"]
 
 
 @pytest.mark.parametrize("inside", [False, True])
@@ -138,11 +153,16 @@ def test_a_gold_triple_looks_like_any_other(offline, sample, tmp_path):
 
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [("e,1", "the corpus has no dialogue e"), ("d,2", "suitable is '2'"), ("d,", "suitable is empty")],
+    [
+        ("e,1", "line 2: the corpus has no dialogue e"),
+        ("d,2", "line 2: suitable is '2'"),
+        ("d,", "line 2: suitable is empty"),
+        ("", "no row of gold"),
+    ],
 )
 def test_a_bad_row_of_gold_is_named(offline, saved, tmp_path, row, cause):
     (gold := tmp_path / "gold.csv").write_text(f"dialogue,suitable\n{row}\n")
-    with pytest.raises(DataError, match=f"line 2: {cause}"):
+    with pytest.raises(DataError, match=cause):
         offline.plan(annotate.push_quality, saved(dialogue("d", "一")), gold=gold)
 
 

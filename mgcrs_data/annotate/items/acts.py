@@ -45,7 +45,11 @@ def act_items(
     posed = _with_gold(dialogues, gold, gold_items, seed)
     visible = [one.dialogue for one in posed]
     lexicon = Lexicon(graph, visible)
-    guessed = guesses(model, visible) if model else [[Guess(None, None)] * len(d.turns) for d in visible]
+    guessed = (
+        guesses(model, visible, lexicon.mentions)
+        if model
+        else [[Guess(None, None)] * len(d.turns) for d in visible]
+    )
     ranked = []
     for (dialogue, in_corpus, answers), own in zip(posed, guessed, strict=True):
         turns, identity = dialogue.turns, (dialogue.id, _text_of(dialogue))

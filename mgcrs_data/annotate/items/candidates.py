@@ -19,16 +19,16 @@ class Lexicon:
     def __init__(self, graph: Graph | None, dialogues: Iterable[Dialogue]) -> None:
         self._graph = graph
         self._own = {} if graph is not None else _vocabulary(dialogues)
-        self._mentions = Matcher(self._own).find if graph is None else graph.mentions
+        self.mentions = Matcher(self._own).find if graph is None else graph.mentions
         self._relations = cache(self._find_relations)
         self._neighbours = cache(self._find_neighbours)
 
     def candidates(self, dialogue: Dialogue, suggestions: Sequence[Answer | None]) -> Iterator[Candidates]:
         """For each turn: what is suggested or named, what came up before, and then their neighbours."""
-        recent = self._mentions("\n".join(entry.value for entry in dialogue.profile))
+        recent = self.mentions("\n".join(entry.value for entry in dialogue.profile))
         for turn, suggestion in zip(dialogue.turns, suggestions, strict=True):
             suggested = [act.topic for act in suggestion.acts if act.topic] if suggestion else []
-            recent = list(dict.fromkeys([*suggested, *self._mentions(turn.text), *recent]))[:CANDIDATES]
+            recent = list(dict.fromkeys([*suggested, *self.mentions(turn.text), *recent]))[:CANDIDATES]
             topics = list(dict.fromkeys(chain(recent, *map(self._neighbours, recent[:2]))))[:CANDIDATES]
             yield {topic: self._relations(topic, dialogue.language, dialogue.corpus) for topic in topics}
 

@@ -1,11 +1,11 @@
 """A trained model's suggestions for the acts of every turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mgcrs_data.corpus import TYPES, Act, Dialogue
+from mgcrs_data.corpus import TYPES, Act, Dialogue, Turn
 from mgcrs_data.errors import UsageError
 from mgcrs_data.formats.durecdial.labels import goal_type
 from mgcrs_data.formats.labels import LABELS
@@ -13,6 +13,7 @@ from mgcrs_data.models import Model, predict_pipeline
 from mgcrs_data.progress import track
 from mgcrs_data.tasks import Example, Output, ScoredTask, TopicChoice, example_at
 
+Mentions = Callable[[str], list[str]]
 # The tasks that can give a turn's act, best first.
 _TASKS: dict[str, tuple[ScoredTask, ...]] = {"user": ("nlu", "dap", "goal"), "bot": ("dap", "nlu", "goal")}
 _GOAL_TYPES = {type_: type_ for type_ in TYPES} | LABELS["tgredial"]["types"]
@@ -25,7 +26,7 @@ class Guess(NamedTuple):
     confidence: float | None
 
 
-def guesses(model: Model, dialogues: Sequence[Dialogue]) -> list[list[Guess]]:
+def guesses(model: Model, dialogues: Sequence[Dialogue], mentions: Mentions) -> list[list[Guess]]:
     """A guess for each turn. Where an earlier turn has no acts, the model sees its own guess."""
     able = set(model.tasks) & set(model.context.tasks)
     if able.isdisjoint(_TASKS["user"]):
@@ -40,13 +41,25 @@ def guesses(model: Model, dialogues: Sequence[Dialogue]) -> list[list[Guess]]:
             if task_of["user"] == "goal"
             else _acts(model, examples)
         )
-        for index, guess in zip(going, step, strict=True):
-            found[index].append(guess)
+        for index, example, guess in zip(going, examples, step, strict=True):
             turns = list(filled[index].turns)
+            if guess.act and example.task != "nlu":
+                guess = guess._replace(act=_grounded(guess.act, turns[: number + 1], mentions))
+            found[index].append(guess)
             if guess.act and not turns[number].acts:
                 turns[number] = replace(turns[number], acts=(guess.act,))
                 filled[index] = replace(filled[index], turns=tuple(turns))
     return found
+
+
+def _grounded(planned: Act, turns: Sequence[Turn], mentions: Mentions) -> Act:
+    """A planner does not read the last turn, so a topic that nobody has named yields to one named there."""
+    if not planned.topic or not (named := mentions(turns[-1].text)):
+        return planned
+    if any(planned.topic in turn.text or planned.topic in mentions(turn.text) for turn in reversed(turns)):
+        return planned
+    earlier = {act.topic for turn in turns[:-1] for act in turn.acts}
+    return replace(planned, topic=min(named, key=earlier.__contains__))
 
 
 def _acts(model: Model, examples: list[Example]) -> list[Guess]:
