@@ -12,7 +12,9 @@ import pytest
 from builders import dialogue
 
 from mgcrs_data import load
-from mgcrs_data.annotate.team import Team, team_file
+from mgcrs_data.annotate.server import install
+from mgcrs_data.annotate.server.process import running
+from mgcrs_data.annotate.team import Server, Team, team_file
 from mgcrs_data.corpus import Act
 
 HELLO, ASK, TELL = Act("chitchat"), Act("qa", "霸王别姬", ("导演",)), Act("knowledge", "霸王别姬", ("导演",))
@@ -73,6 +75,16 @@ def test_stop_leaves_alone_what_it_did_not_start(served, mgcrs, tmp_path):
         assert other.poll() is None
         other.communicate(b"\n")
     assert served[1].call("GET", "users/")
+
+
+def test_a_server_is_known_while_it_works_in_another_folder(tmp_path):
+    command = [sys.executable, "-c", "print(flush=True); input()", install.LAUNCHER]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=install.environment(tmp_path), cwd="/", **pipes) as stand_in:
+        stand_in.stdout.readline()
+        assert running(Server("", pid=stand_in.pid), tmp_path)
+        assert not running(Server("", pid=stand_in.pid), tmp_path.parent)
+        stand_in.communicate(b"\n")
 
 
 def test_two_annotators_label_a_corpus_and_survive_a_restart(served, start, sample, saved, mgcrs, tmp_path):

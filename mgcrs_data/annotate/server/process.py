@@ -28,9 +28,13 @@ def address(port: int) -> str:
 
 def running(server: Server, data: Path) -> psutil.Process | None:
     """The server's process. Ids are reused and folders copied, so it must also work in this very folder."""
-    with suppress(psutil.Error, OSError):
+    with suppress(psutil.Error, OSError, KeyError):
         if server.pid and LAUNCHER in " ".join((process := psutil.Process(server.pid)).cmdline()):
-            return process if data.samefile(process.cwd()) else None
+            # The working folder follows a rename, but the server leaves it whenever it looks up its version.
+            ours = data.samefile(process.cwd()) or data.samefile(
+                process.environ()["LABEL_STUDIO_BASE_DATA_DIR"]
+            )
+            return process if ours else None
     return None
 
 
@@ -67,12 +71,15 @@ def start(server: Server, data: Path, installation: Installation) -> None:
 def await_port(server: Server, data: Path) -> int:
     """The port that the server really listens on: if its own is busy, it silently takes the next."""
     deadline = time.monotonic() + _START_SECONDS
-    while (process := running(server, data)) and time.monotonic() < deadline:
-        with suppress(psutil.NoSuchProcess):
+    assert server.pid
+    # Not `running`: just after its launch, a process has no command line yet.
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(server.pid)
+        while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
             for connection in process.net_connections("tcp"):
                 if connection.status == psutil.CONN_LISTEN:
                     return int(connection.laddr.port)
-        time.sleep(0.2)
+            time.sleep(0.2)
     raise MgcrsError(f"Label Studio did not start; see {data / _LOG}")
 
 
@@ -81,14 +88,21 @@ def end(server: Server, data: Path) -> bool:
     if process := running(server, data):
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-            deadline = time.monotonic() + _STOP_SECONDS
-            # `Process.wait` would take a process that its parent has not reaped for a living one.
-            while running(server, data) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            if running(server, data):
+            if not _ends(process):
                 process.kill()
+                _ends(process)
     server.pid = None
     return process is not None
+
+
+def _ends(process: psutil.Process) -> bool:
+    """Wait for its last thread, which frees the port. `Process.wait` would also wait for it to be reaped."""
+    deadline = time.monotonic() + _STOP_SECONDS
+    while time.monotonic() < deadline:
+        if process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1:
+            return True
+        time.sleep(0.05)
+    return False
 
 
 def _free_port() -> int:
