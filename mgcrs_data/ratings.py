@@ -77,7 +77,7 @@ def estimate_ratings(ratings: list[Rating]) -> dict[str, Estimate]:
         scores.setdefault((rating.dialogue, rating.turn, rating.criterion), []).append(rating.score)
     _, dialogues = np.unique([dialogue for dialogue, _, _ in scores], return_inverse=True)
     means, asked = [sum(own) / len(own) for own in scores.values()], np.array([key[2] for key in scores])
-    estimates = {}
+    estimates: dict[str, Estimate] = {}
     for criterion in CRITERIA:
         if criterion in asked:
             tally: Tally = {criterion: mean(means)}

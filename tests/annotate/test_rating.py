@@ -13,7 +13,9 @@ from mgcrs_data.annotate.forms import SCALES
 
 @pytest.fixture
 def runs(sample, tmp_path):
-    return [shutil.copytree(sample / "runs" / name, tmp_path / name) for name in ("retrieval", "previous")]
+    unrated = shutil.ignore_patterns("ratings")
+    names = ("retrieval", "previous")
+    return [shutil.copytree(sample / "runs" / name, tmp_path / name, ignore=unrated) for name in names]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A trained model's suggestions for the acts of every turn."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -64,7 +65,7 @@ def _grounded(planned: Act, turns: Sequence[Turn], mentions: Mentions) -> Act:
 
 def _acts(model: Model, examples: list[Example]) -> list[Guess]:
     acts = (output if isinstance(output, Act) else None for output in model.predict(examples))
-    return list(map(Guess, acts, model.confidence(examples) or [None] * len(examples)))
+    return list(map(Guess, acts, model.confidence(examples) or repeat(None)))
 
 
 def _from_goals(model: Model, examples: list[Example], with_topics: bool) -> list[Guess]:

@@ -39,7 +39,7 @@ def _ratings(run: Run) -> list[Rating]:
 def _section(task: RatedTask, rated: Mapping[Entry, Sequence[list[Rating]]]) -> Section:
     estimates = {entry: [estimate_ratings(ratings) for ratings in runs] for entry, runs in rated.items()}
     everything = [ratings for runs in rated.values() for ratings in runs]
-    columns = {}
+    columns: dict[str, Column] = {}
     for name in CRITERIA:
         covered = {frozenset(r.dialogue for r in ratings if r.criterion == name) for ratings in everything}
         if covered := covered - {frozenset()}:

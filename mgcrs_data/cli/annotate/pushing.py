@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def _kind(overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[options.F], options.F]:
     """The options that every kind of work has."""
-    shared = [
+    shared: list[Callable[[Any], Any]] = [
         click.pass_obj,
         options.seed,
         click.option("--language", type=click.Choice(["zh", "en"]), help="Of the form; default: the data's."),
