@@ -10,11 +10,14 @@ from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.grounding import grounded
 from mgcrs_data.models.planning.cues import Beliefs
 from mgcrs_data.models.planning.planner import MOST_DIALOGUES, Plan, Planner
-from mgcrs_data.models.wording.consensus import Reply, consensus
 from mgcrs_data.models.wording.neighbours import Neighbours
-from mgcrs_data.tasks import Example, Output
+from mgcrs_data.tasks import Example, Output, Sample
 
-Proposer = Callable[[Sequence[Example]], list[list[Reply]]]
+
+def replies_of(training: Training, context: Context) -> list[Sample]:
+    """The `nlg` samples that are remembered."""
+    materials = [material.at_most(MOST_DIALOGUES, context.seed) for material in training.best_at_hand]
+    return [sample for material in materials for sample in material.samples("nlg")]
 
 
 class Memory(Struct):
@@ -23,19 +26,17 @@ class Memory(Struct):
     neighbours: Neighbours
 
     @classmethod
-    def fit(cls, training: Training, context: Context) -> "Memory":
-        materials = [material.at_most(MOST_DIALOGUES, context.seed) for material in training.best_at_hand]
-        samples = [sample for material in materials for sample in material.samples("nlg")]
-        return cls(Planner.fit(training, context), Facts.fit(samples), Neighbours.fit(samples))
+    def fit(cls, training: Training, replies: Sequence[Sample], context: Context) -> "Memory":
+        return cls(Planner.fit(training, context), Facts.fit(replies), Neighbours.fit(replies))
 
     def answer(
         self,
         examples: Sequence[Example],
         context: Context,
-        propose: Proposer,
+        word: Callable[[Sequence[Example]], list[str]],
         beliefs: Sequence[Beliefs] | None = None,
     ) -> list[Output]:
-        """Plan each act that is not given, and word each reply as the consensus of what `propose` offers."""
+        """Plan each act that is not given, and have `word` turn each reply's `nlg` example into text."""
         unplanned = [index for index, example in enumerate(examples) if example.task != "nlg"]
         held = None if beliefs is None else [beliefs[index] for index in unplanned]
         plans = dict(
@@ -46,10 +47,7 @@ class Memory(Struct):
             for index, example in enumerate(examples)
             if example.task in ("nlg", "response")
         }
-        replies = {
-            index: consensus(proposed)
-            for index, proposed in zip(spoken, propose(list(spoken.values())), strict=True)
-        }
+        replies = dict(zip(spoken, word(list(spoken.values())), strict=True))
         return [
             replies[i] if i in replies else plans[i].output(example) for i, example in enumerate(examples)
         ]

@@ -16,7 +16,7 @@ MODELS = {
     "retrieval": {},
     "popular": {},
     "popular-topics": {},
-    "onepass": {"epochs": 4, "learning_rate": 1e-3, "linear_share": 0, "neighbours": 0, "samples": 2},
+    "onepass": {"epochs": 4, "learning_rate": 1e-3, "network_weight": 1e6, "neighbours": 0, "samples": 2},
     "unimind-n": SMALL | {"tuning_epochs": 1},
     "seq2seq": SMALL,
     "encoder": SMALL,

@@ -4,7 +4,8 @@ from builders import dialogue
 from msgspec.structs import replace
 from transformers import AutoTokenizer
 
-from mgcrs_data.corpus import Act, Triple, Turn
+from mgcrs_data import bench
+from mgcrs_data.corpus import Act, Corpus, Triple, Turn
 from mgcrs_data.errors import WeightsUnavailableError
 from mgcrs_data.models import Context, Training, resolve
 from mgcrs_data.models.onepass.batching import inputs_of
@@ -12,7 +13,7 @@ from mgcrs_data.models.onepass.layout import lay_out, stretches
 from mgcrs_data.models.onepass.pieces import Speller, joined
 from mgcrs_data.tasks import TASKS, Material, samples
 
-ALONE = {"linear_share": 0, "neighbours": 0, "samples": 1}
+ALONE = {"network_weight": 1e6, "neighbours": 0, "samples": 1}
 
 
 def fitted(dialogues, **settings):
@@ -40,7 +41,7 @@ STARS = [asked(name, "身高", f"17{n}cm", "{}身高是{}哦") for n, name in en
 
 @pytest.fixture(scope="module")
 def overfitted(tiny_bert):
-    return fitted(FILMS + STARS, backbone=tiny_bert, epochs=25, learning_rate=1e-3)
+    return fitted(FILMS + STARS, backbone=tiny_bert, epochs=40, learning_rate=1e-3)
 
 
 def test_the_network_alone_learns_acts_and_words_them_with_new_values(overfitted):
@@ -100,10 +101,43 @@ def test_pieces_keep_the_spelling_of_the_text(tiny_bert, language, text):
 
 def test_real_weights_learn_real_dialogues(durecdial):
     test = samples(durecdial[4:6], ["nlg"])
-    before, after = (fitted(durecdial[:4], layers=1, epochs=epochs).likelihood(test) for epochs in (0, 3))
+    before, after = (
+        fitted(durecdial[:4], layers=1, **settings).likelihood(test)
+        for settings in ({"epochs": 1, "learning_rate": 1e-9}, {"epochs": 3})
+    )
     assert sum(loss for loss, _ in after) < 0.95 * sum(loss for loss, _ in before)
 
 
 def test_a_backbone_that_cannot_be_loaded_says_what_to_do(tmp_path):
     with pytest.raises(WeightsUnavailableError, match="--set backbone=FOLDER"):
         fitted(FILMS, backbone=str(tmp_path))
+
+
+def test_the_writer_and_the_trees_beat_retrieval_on_real_dialogues(durecdial, tiny_bert):
+    test = samples(durecdial[100:130], ["nlg", "goal"])
+    scores = []
+    for name, settings in (("retrieval", {}), ("onepass", {"backbone": tiny_bert, "network_weight": 0})):
+        model = resolve(name, settings).create(Context(tasks=("nlg", "goal")))
+        model.fit(Training(Material(durecdial[:60])))
+        scores.append(bench.score(test, model.predict([sample.example for sample in test])))
+    theirs, ours = scores
+    assert ours["nlg"].metrics["f1"].value > theirs["nlg"].metrics["f1"].value + 0.015
+    assert ours["nlg"].metrics["knowledge_f1"].value > theirs["nlg"].metrics["knowledge_f1"].value
+    assert ours["goal"].metrics["accuracy"].value > theirs["goal"].metrics["accuracy"].value - 0.01
+
+
+def test_a_fact_that_no_training_reply_can_word_is_stated_plainly(tiny_bert):
+    model = fitted(FILMS, backbone=tiny_bert, network_weight=0, neighbours=5)
+    (sample, _) = samples([asked("周迅", "生日", "1974-10-18", "{}{}")], ["nlg"])
+    assert model.predict([sample.example])[0].rstrip("。") == "周迅的生日是1974年10月18日"
+
+
+def test_a_run_for_items_alone_trains_no_network(tiny_bert, sample, caplog):
+    catalogue = Corpus.from_dialogues(sample).catalogue
+    model = resolve("onepass", {"backbone": tiny_bert}).create(Context(tasks=("item",), catalogue=catalogue))
+    with caplog.at_level("INFO", "mgcrs_data"):
+        model.fit(Training(Material(sample[:6])))
+    assert "weighing replies" in caplog.text
+    assert "training, epoch" not in caplog.text
+    (ranking,) = model.predict([samples(sample[6:], ["item"])[0].example])
+    assert set(ranking) <= {item.id for item in catalogue}

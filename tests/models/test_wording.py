@@ -1,9 +1,16 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from mgcrs_data.models.wording.consensus import Reply, consensus
+from mgcrs_data.corpus import Act, Triple, Turn
+from mgcrs_data.models.wording.consensus import Reply, bag, consensus
+from mgcrs_data.models.wording.faithfulness import Names
+from mgcrs_data.models.wording.fusion import fuse
+from mgcrs_data.models.wording.neighbours import Neighbours
 from mgcrs_data.models.wording.slots import shortened, template
+from mgcrs_data.models.wording.spoken import spoken
+from mgcrs_data.tasks import Example, Sample
 
 REVIEW = "很有中国味儿的一部好莱坞动画片，画面也漂亮，值得带孩子去看"
 
@@ -49,3 +56,107 @@ def test_consensus_is_the_sound_reply_closest_to_the_weighted_rest():
     assert consensus([Reply(text) for text in texts]) == "好的再见"
     assert consensus([Reply(text, sound=text != "好的再见") for text in texts]) == "好的"
     assert consensus([Reply(text, 5 if text == "明天有雨" else 1) for text in texts]) == "明天有雨"
+
+
+HEIGHT = Act("qa", "成龙", ("身高",))
+
+
+def asked(text="你好", act=HEIGHT, knowledge=(), situation=None):
+    history = (Turn("user", text),)
+    given = {"history": history, "acts": (act,), "knowledge": knowledge, "situation": situation}
+    return Example(dialogue="new", turn=1, task="nlg", language="zh", **given)
+
+
+def told(id_, name, value, reply):
+    example = asked(act=Act("qa", name, ("身高",)), knowledge=(Triple(name, "身高", value),))
+    return Sample(replace(example, dialogue=id_), Turn("bot", reply))
+
+
+def sure_of(text):
+    return dict.fromkeys(bag(text), 0.9)
+
+
+def anything(_):
+    return True
+
+
+def test_a_neighbour_takes_the_new_values_and_strangers_leave_out_the_own_dialogue():
+    taught = [told("a", "张学友", "176cm", "张学友有176cm高"), told("b", "刘德华", "174cm", "174cm吧")]
+    neighbours = Neighbours.fit(taught)
+    (found,) = neighbours.search([asked(knowledge=(Triple("成龙", "身高", "很高"),))], 5)
+    assert {(match.text, match.sound) for match in found} == {("成龙有很高", True), ("很高吧", True)}
+    assert [match.number for match in neighbours.search([taught[0].example], 5, strangers=True)[0]] == [1]
+
+
+def test_the_date_and_the_hour_are_those_of_the_situation():
+    clock = Act("qa", goal="问时间")
+    taught = Sample(
+        asked(act=clock, situation="2018-10-4 晚上22:00"), Turn("bot", "是2018年10月4日晚上22:00")
+    )
+    (found,) = Neighbours.fit([taught]).search([asked(act=clock, situation="2019-1-23 上午7:00")], 1)
+    assert found[0].text == "是2019年1月23日上午7:00"
+
+
+@pytest.mark.parametrize(
+    ("reply", "faithful"),
+    [
+        ("成龙身高174cm", True),
+        ("成龙身高176cm", False),
+        ("他比张学友矮", False),
+        ("看《醉拳》吧", True),
+        ("看《英雄》吧", False),
+    ],
+)
+def test_a_faithful_reply_has_no_number_name_or_title_of_another_dialogue(reply, faithful):
+    names = Names.fit([told("a", "张学友", "176cm", "176cm")])
+    example = asked("醉拳的主演多高", knowledge=(Triple("成龙", "身高", "174cm"),))
+    assert names.judge(example)(reply) == faithful
+
+
+def test_replies_are_joined_at_a_pause_or_a_shared_phrase_if_that_is_allowed():
+    texts = ["好的，明天会下雨", "是呀，今天天气很好"]
+    wanted = "好的，今天天气很好"
+    assert fuse(texts, sure_of(wanted), anything, asked()) == wanted
+    assert fuse(texts, sure_of(wanted), texts.__contains__, asked()) == texts[1]
+    assert (
+        fuse(["我想推荐这部电影", "就推荐这部戏吧"], sure_of("我想推荐这部戏吧"), anything, asked())
+        == "我想推荐这部戏吧"
+    )
+
+
+def test_a_join_never_leaves_a_bracket_open():
+    assert (
+        fuse(["看『活着，很好』吧", "嗯，不错"], sure_of("看『活着，不错"), anything, asked()).count("』")
+        == 1
+    )
+
+
+def test_a_pronoun_changes_with_the_dialogue_but_never_inside_a_word_or_a_fact():
+    she = sure_of("她会弹琴吉其")
+    assert fuse(["他会弹琴"], she, anything, asked()) == "她会弹琴"
+    assert fuse(["会弹吉他"], she, anything, asked()) == "会弹吉他"
+    assert (
+        fuse(["他会弹琴"], she, anything, asked(knowledge=(Triple("a", "评论", "他会弹琴"),))) == "他会弹琴"
+    )
+
+
+@given(st.lists(st.text("好的再见，。3.5 a", min_size=1, max_size=12), min_size=1, max_size=5), TEXT)
+def test_fusing_never_does_worse_than_the_best_candidate(texts, gold):
+    def f1(text):
+        return len(bag(text) & bag(gold)) / (len(bag(text)) + len(bag(gold)) + 1e-9)
+
+    assert f1(fuse(texts, dict.fromkeys(bag(gold), 1.0), anything, asked())) >= max(map(f1, texts)) - 1e-6
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("1961-07-10", "1961年7月10日"),
+        ("香港电影金像奖_金像奖-最佳男主角", "香港电影金像奖最佳男主角"),
+        ("华鼎奖_最佳女配角", "华鼎奖最佳女配角"),
+        ("010-1234-56", "010-1234-56"),
+        ("a_b", "a_b"),
+    ],
+)
+def test_a_value_is_said_as_people_say_it(value, said):
+    assert spoken(asked(knowledge=(Triple("a", "b", value),))).knowledge[0].object == said

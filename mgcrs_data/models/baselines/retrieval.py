@@ -1,15 +1,15 @@
 """`retrieval`: the consensus of the nearest training replies, with their entities and facts replaced."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
 
 from mgcrs_data.models.base import Model, Settings, Training
-from mgcrs_data.models.memory import Memory
+from mgcrs_data.models.memory import Memory, replies_of
 from mgcrs_data.models.state import read_state, write_state
+from mgcrs_data.models.wording.consensus import consensus
 from mgcrs_data.tasks import Example, Output
 
 
@@ -25,11 +25,13 @@ class Retrieval(Model):
     memory: Memory
 
     def fit(self, training: Training) -> None:
-        self.memory = Memory.fit(training, self.context)
+        self.memory = Memory.fit(training, replies_of(training, self.context), self.context)
 
     def predict(self, examples: Sequence[Example]) -> list[Output]:
-        nearest = partial(self.memory.neighbours.nearest, count=self.settings.neighbours)
-        return self.memory.answer(examples, self.context, nearest)
+        return self.memory.answer(examples, self.context, self._word)
+
+    def _word(self, examples: Sequence[Example]) -> list[str]:
+        return list(map(consensus, self.memory.neighbours.nearest(examples, self.settings.neighbours)))
 
     def confidence(self, examples: Sequence[Example]) -> list[float]:
         return [plan.confidence for plan in self.memory.planner.plan(examples, self.context)]

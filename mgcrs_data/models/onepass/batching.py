@@ -11,7 +11,7 @@ from msgspec import Struct
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from mgcrs_data.models.onepass.layout import Layout, Query, Target
+from mgcrs_data.models.onepass.layout import REPLY, Layout, Query, Target
 from mgcrs_data.models.onepass.pieces import PLACEHOLDERS, Piece, Speller
 from mgcrs_data.models.planning.cues import Cue
 
@@ -37,14 +37,17 @@ class Outputs(Struct, dict=True):
     cues: list[Cue]
     words: list[Piece]
     counts: list[int]
+    longest: int  # Few training replies have more pieces.
 
     @classmethod
-    def fit(cls, cues: list[Cue], lessons: Iterable[Lesson], speller: Speller) -> "Outputs":
+    def fit(cls, cues: list[Cue], lessons: Sequence[Lesson], speller: Speller) -> "Outputs":
         seen = Counter(piece for lesson in lessons for reply in lesson.replies for piece in reply.pieces)
         fixed = [speller.special("unknown"), speller.special("end"), *map(speller.placeholder, PLACEHOLDERS)]
         repeated = (piece for piece, count in seen.most_common(_MOST_WORDS) if count > 1)
         words = list({piece.text: piece for piece in (*fixed, *repeated)}.values())
-        return cls(cues, words, [seen[piece] + 1 for piece in words])
+        lengths = sorted(len(reply.pieces) for lesson in lessons for reply in lesson.replies)
+        longest = lengths[int(0.95 * len(lengths))] if lengths else 0
+        return cls(cues, words, [seen[piece] + 1 for piece in words], min(longest + 4, REPLY))
 
     @cached_property
     def word_numbers(self) -> dict[str, int]:

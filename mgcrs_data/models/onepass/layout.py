@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, ProfileEntry, Turn
 from mgcrs_data.models.onepass.pieces import MOST_FACTS, PLACEHOLDERS, Piece, Speller
+from mgcrs_data.models.planning.cues import standing
 from mgcrs_data.models.wording.slots import slots_of
 from mgcrs_data.tasks import Example, goals_of, topics_of
 
@@ -117,32 +118,33 @@ def lay_out(latest: Example, speller: Speller, answer: Turn | None = None) -> La
     layout.add(_header(latest, latest.profile[:known], speller), Role.HEADER)
     layout.next_exchange()
     for number, turn in enumerate(latest.history[first:], first):
+        past = replace(latest, turn=number, history=latest.history[:number], profile=latest.profile[:known])
         if turn.speaker == "user":
-            _add_utterance(layout, number, turn.text, speller)
+            _add_utterance(layout, past, turn.text, speller)
             understood = _act_pieces("understood", turn.acts, speller)
             understood += [speller.placeholder("topic", topic) for topic in topics_of(turn.acts)]
             layout.add([*understood, *_traits(turn.profile_updates, speller)][:_ACT], Role.USER_ACT)
         else:
-            past = replace(latest, history=latest.history[:number], profile=latest.profile[:known])
             _add_bot_turn(layout, number, past, turn, speller)
         known += len(turn.profile_updates)
     if latest.utterance is not None:
-        _add_utterance(layout, len(latest.history), latest.utterance, speller)
+        _add_utterance(layout, latest, latest.utterance, speller)
     if latest.task != "nlu":
         _add_bot_turn(layout, latest.turn, latest, answer, speller)
     return layout
 
 
-def _add_utterance(layout: Layout, number: int, text: str, speller: Speller) -> None:
+def _add_utterance(layout: Layout, past: Example, text: str, speller: Speller) -> None:
     if layout.position:
         layout.next_exchange()
-    layout.utterance = layout.add([speller.special("user"), *speller.cut(text, _UTTERANCE)], Role.UTTERANCE)
-    layout.queries[number, "user"] = Query(layout.utterance.start, layout.utterance)
+    mark = speller.flagged("user", standing(past))
+    layout.utterance = layout.add([mark, *speller.cut(text, _UTTERANCE)], Role.UTTERANCE)
+    layout.queries[len(past.history), "user"] = Query(layout.utterance.start, layout.utterance)
 
 
 def _add_bot_turn(layout: Layout, number: int, past: Example, turn: Turn | None, speller: Speller) -> None:
     said = layout.utterance if layout.position else range(0)
-    plan = layout.add([speller.special("plan")], Role.PLAN)
+    plan = layout.add([speller.flagged("plan", standing(past))], Role.PLAN)
     layout.queries[number, "bot"] = Query(plan.start, layout.utterance or plan)
     layout.openings[number] = Opening(len(layout), layout.position, layout.exchange, said)
     if turn is not None:
@@ -151,7 +153,9 @@ def _add_bot_turn(layout: Layout, number: int, past: Example, turn: Turn | None,
         )
         block = layout.add(act, Role.BOT_ACT)
         reply = speller.cut_reply(turn.text[: 16 * REPLY], values)[:REPLY]
-        layout.utterance = layout.add([speller.special("reply"), *reply], Role.REPLY)
+        # Each piece carries the goal. Attention alone does not learn to look for it in a few dialogues.
+        steered = [piece._replace(gist=(act[0].id,)) for piece in (speller.special("reply"), *reply)]
+        layout.utterance = layout.add(steered, Role.REPLY)
         layout.targets[number] = Target(block.stop, [*reply, speller.special("end")], [*said, *block])
         layout.next_exchange()
 
@@ -182,8 +186,8 @@ def bot_act(example: Example, speller: Speller) -> tuple[list[Piece], dict[str, 
 
 def _act_pieces(mark: str, acts: Sequence[Act], speller: Speller) -> list[Piece]:
     attributes = dict.fromkeys(name for act in acts for name in act.attributes)
-    goals = [speller.special(mark, goal) for goal in goals_of(acts) or ("",)]
-    return goals + [speller.special("attribute", name) for name in attributes]
+    goals = [speller.label(mark, goal) for goal in goals_of(acts) or ("",)]
+    return goals + [speller.label("attribute", name) for name in attributes]
 
 
 def _header(example: Example, profile: Sequence[ProfileEntry], speller: Speller) -> list[Piece]:

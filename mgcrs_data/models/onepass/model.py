@@ -2,59 +2,69 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import torch
 from accelerate.utils import send_to_device
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 from safetensors.torch import load_model, save_model
-from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModelForMaskedLM
 
-from mgcrs_data.errors import UsageError
 from mgcrs_data.models.base import Context, Likelihood, Model, Training
-from mgcrs_data.models.memory import Memory
-from mgcrs_data.models.neural.backbones import default_bert, pretrained
-from mgcrs_data.models.neural.hardware import accelerator
-from mgcrs_data.models.neural.settings import Count, NeuralSettings, Share, Size
+from mgcrs_data.models.memory import Memory, replies_of
+from mgcrs_data.models.neural.backbones import Backbone, default_bert
+from mgcrs_data.models.neural.hardware import inference
+from mgcrs_data.models.neural.settings import Count, NeuralSettings, Size
 from mgcrs_data.models.neural.trainer import Stage, train
 from mgcrs_data.models.onepass import attention
-from mgcrs_data.models.onepass.batching import Outputs, collate
+from mgcrs_data.models.onepass.batching import Lesson, Outputs, collate
+from mgcrs_data.models.onepass.blending import Blend
+from mgcrs_data.models.onepass.expectation import Expectation
 from mgcrs_data.models.onepass.layout import stretches
 from mgcrs_data.models.onepass.lessons import CUED_TASKS, LEARNED_TASKS, lessons
 from mgcrs_data.models.onepass.network import Network
 from mgcrs_data.models.onepass.pieces import Speller
 from mgcrs_data.models.onepass.reading import Reading
+from mgcrs_data.models.onepass.writer import Writer
 from mgcrs_data.models.planning.cues import Beliefs, common_cues
+from mgcrs_data.models.planning.forest import Forest
+from mgcrs_data.models.planning.planner import MOST_DIALOGUES, speaker_of
 from mgcrs_data.models.state import read_state, write_state
-from mgcrs_data.models.wording.consensus import Reply
+from mgcrs_data.models.wording.spoken import spoken
 from mgcrs_data.progress import track
 from mgcrs_data.tasks import Example, Output, Sample
 
 log = logging.getLogger(__name__)
 
+_STEPS_PER_EPOCH, _LARGEST_BATCH = 300, 16
+
 
 class OnePassSettings(NeuralSettings, frozen=True, kw_only=True):
-    batch_size: Size = 1  # Dialogues.
+    batch_size: Count = 0  # Dialogues. 0: as many as leave a few hundred steps an epoch.
     layers: Size = 6  # How many of the backbone's layers are kept, from the bottom.
-    samples: Size = 4  # Replies decoded per turn: the likeliest, and sampled ones.
-    neighbours: Count = 20  # Training replies that join them in the consensus.
-    linear_share: Share = 0.5  # The weight of the linear model's cues beside the network's.
+    samples: Count = 2  # Replies decoded per turn: the likeliest, and sampled ones.
+    neighbours: Count = 48  # Training replies that are weighed beside them.
+    network_weight: Annotated[float, Meta(ge=0, le=1e6)] = 1.0  # Multiplies the network's say. 0: none.
 
 
 class _Learned(Struct):
     outputs: Outputs
     memory: Memory
+    forest: Forest | None
+    writer: Writer
+    blend: Blend
 
 
 class OnePass(Model):
     settings_type = OnePassSettings
     settings: OnePassSettings
-    network: Network
+    backbone: Backbone
     speller: Speller
+    network: Network
+    expectation: Expectation
     learned: _Learned
 
     def __init__(self, settings: OnePassSettings, context: Context) -> None:
@@ -63,112 +73,146 @@ class OnePass(Model):
         )
 
     def fit(self, training: Training) -> None:
+        settings, context = self.settings, self.context
+        # The network has no part in ranking items.
+        wanted = settings.network_weight > 0 and set(context.tasks) != {"item"}
+        outputs, stages = self.prepare(training if wanted else Training())
+        if wanted and not any(stage.items for stage in stages):
+            log.warning("onepass has nothing to learn from; a zero-shot run needs --pretrain")
+        for stage in stages:
+            self.train(stage, training.checkpoints)
+        taught = any(stage.items and stage.epochs for stage in stages)
+
+        replies = [Sample(spoken(s.example), s.answer) for s in replies_of(training, context)]
+        memory, writer = Memory.fit(training, replies, context), Writer.fit(replies)
+        torch.manual_seed(context.seed)
+        self.expectation = Expectation()
+        writer.teach(
+            self.expectation,
+            replies,
+            memory.neighbours,
+            settings.neighbours,
+            context.seed,
+            training.checkpoints,
+        )
+        self.expectation.cpu().eval()
+        drawn = (material.at_most(MOST_DIALOGUES, context.seed) for material in training.best_at_hand)
+        forest = Forest.fit(
+            [sample for material in drawn for sample in material.samples("dap")], context.seed
+        )
+        blend = Blend.after(len(training.train), settings.network_weight * taught)
+        self.learned = _Learned(outputs, memory, forest, writer, blend)
+
+    def prepare(self, training: Training) -> tuple[Outputs, list[Stage[Lesson]]]:
+        """Make the network from its backbone, and lay out what it is to learn."""
         settings, seed = self.settings, self.context.seed
-        config = self._prepare(settings.backbone)
-        torch.manual_seed(seed)
-        backbone = pretrained(AutoModelForMaskedLM, settings.backbone, config=config, dtype=torch.float32)
+        self._open(settings.backbone)
         drawn = [material.at_most(settings.pretrain_dialogues, seed) for material in training.pretrain]
         sets = [material.samples(*LEARNED_TASKS) for material in (training.dev, training.train, *drawn)]
         dev, own, *others = ([lesson for lesson, _ in lessons(samples, self.speller)] for samples in sets)
         earlier = [lesson for corpus in others for lesson in corpus]
-        if not (own or earlier):
-            log.warning("onepass has nothing to learn from; a zero-shot run needs --pretrain")
         cues = [common_cues(s for s in samples if s.example.task in CUED_TASKS) for samples in sets[1:]]
         outputs = Outputs.fit(
             list(dict.fromkeys(cue for found in cues for cue in found)), own + earlier, self.speller
         )
-        self.learned = _Learned(outputs, Memory.fit(training, self.context))
-        self.network = Network(backbone, outputs)
+        torch.manual_seed(seed)
+        self._build(outputs)
         batch = partial(collate, outputs=outputs)
-        for stage in (
+        return outputs, [
             Stage("pre-training", earlier, [], batch, settings.pretrain_epochs),
             Stage("training", own, dev, batch, settings.epochs),
-        ):
-            train(self.network, stage, settings, seed, training.checkpoints)
+        ]
 
-    def _prepare(self, backbone: str) -> Any:
-        """Set the speller up, and return the configuration of the layers that are kept."""
-        config = pretrained(AutoConfig, backbone, attn_implementation=attention.NAME)
-        if config.model_type != "bert":
-            raise UsageError(f"onepass needs a BERT as its backbone, and {backbone} is a {config.model_type}")
-        config.num_hidden_layers = min(config.num_hidden_layers, self.settings.layers)
-        self.speller = Speller(pretrained(AutoTokenizer, backbone), config.vocab_size, self.context.language)
-        return config
+    def train(self, stage: Stage[Lesson], checkpoints: Path | None = None) -> None:
+        size = self.settings.batch_size or min(max(len(stage.items) // _STEPS_PER_EPOCH, 1), _LARGEST_BATCH)
+        train(self.network, stage, replace(self.settings, batch_size=size), self.context.seed, checkpoints)
+
+    def _open(self, name: str, blank: bool = False) -> None:
+        self.backbone = Backbone.open(name, self.settings.layers, blank)
+        self.backbone.require_bert("onepass")
+        self.speller = Speller(
+            self.backbone.tokenizer, self.backbone.config.vocab_size, self.context.language
+        )
+
+    def _build(self, outputs: Outputs) -> None:
+        masked_lm = self.backbone.load(AutoModelForMaskedLM)
+        masked_lm.set_attn_implementation(attention.NAME)
+        self.network = Network(masked_lm, outputs)
 
     def predict(self, examples: Sequence[Example]) -> list[Output]:
         outputs: dict[int, Output] = {}
-        with self._inference():
+        with inference(self.network):
             for indices, posed, reading in self._readings(examples):
-                propose, beliefs = partial(self._propose, reading), self._beliefs(reading, posed)
-                outputs.update(
-                    zip(
-                        indices,
-                        self.learned.memory.answer(posed, self.context, propose, beliefs),
-                        strict=True,
-                    )
-                )
+                word, beliefs = partial(self._word, reading), self._beliefs(reading, posed)
+                answers = self.learned.memory.answer(posed, self.context, word, beliefs)
+                outputs.update(zip(indices, answers, strict=True))
         return [outputs[index] for index in range(len(examples))]
 
     def confidence(self, examples: Sequence[Example]) -> list[float]:
         found: dict[int, float] = {}
-        with self._inference():
+        with inference(self.network):
             for indices, posed, reading in self._readings(examples):
                 plans = self.learned.memory.planner.plan(posed, self.context, self._beliefs(reading, posed))
                 found.update(zip(indices, (plan.confidence for plan in plans), strict=True))
         return [found[index] for index in range(len(examples))]
 
-    def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood]:
+    def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood] | None:
+        if not self.learned.blend.weight:
+            return None
         # The network words an act, and `response` is given none, so those replies count for nothing.
         worded = [index for index, sample in enumerate(samples) if sample.example.task == "nlg"]
         found = [Likelihood(0.0, 0)] * len(samples)
-        with self._inference():
-            for lesson, spoken in track(
-                list(lessons([samples[i] for i in worded], self.speller)), "perplexity"
-            ):
-                batch = send_to_device(collate([lesson], self.learned.outputs), self.network.roles.device)
+        laid_out = list(lessons([samples[index] for index in worded], self.speller))
+        with inference(self.network) as device:
+            for lesson, places in track(laid_out, "perplexity"):
+                batch = send_to_device(collate([lesson], self.learned.outputs), device)
                 losses = self.network.reply_losses(self.network.read(batch.inputs), batch).sum(1).tolist()
-                for index, loss, reply in zip(spoken, losses, lesson.replies, strict=True):
+                for index, loss, reply in zip(places, losses, lesson.replies, strict=True):
                     found[worded[index]] = Likelihood(max(loss, 0.0), len(reply.pieces))
         return found
 
-    @contextmanager
-    def _inference(self) -> Iterator[None]:
-        hardware = accelerator()
-        self.network.to(hardware.device).eval()
-        with torch.no_grad(), hardware.autocast():
-            yield
-
-    def _readings(self, examples: Sequence[Example]) -> Iterator[tuple[list[int], list[Example], Reading]]:
+    def _readings(
+        self, examples: Sequence[Example]
+    ) -> Iterator[tuple[list[int], list[Example], Reading | None]]:
         for indices in track(list(stretches(examples)), "predicting"):
-            posed = [examples[index] for index in indices]
-            yield indices, posed, Reading(self.network, self.speller, self.learned.outputs, posed[0])
+            posed, reading = [examples[index] for index in indices], None
+            if self.learned.blend.weight:
+                reading = Reading(self.network, self.speller, self.learned.outputs, posed[0])
+            yield indices, posed, reading
 
-    def _beliefs(self, reading: Reading, examples: Sequence[Example]) -> list[Beliefs]:
-        """The network's and the linear model's, averaged over the cues of the corpus that was tuned on."""
-        share = self.settings.linear_share
-        return [
-            {cue: share * belief + (1 - share) * neural.get(cue, 0) for cue, belief in linear.items()}
-            for linear, neural in zip(
-                self.learned.memory.planner.read(examples), reading.beliefs(examples), strict=True
-            )
-        ]
+    def _beliefs(self, reading: Reading | None, examples: Sequence[Example]) -> list[Beliefs]:
+        learned = self.learned
+        # The tasks of one turn share its beliefs.
+        turns = {(example.turn, speaker_of(example)): example for example in examples}
+        posed = list(turns.values())
+        neural = reading.beliefs(posed) if reading else [{}] * len(posed)
+        blended = {}
+        for (turn, speaker), network, linear in zip(
+            turns, neural, learned.memory.planner.read(posed), strict=True
+        ):
+            trees = learned.forest.read([turns[turn, speaker]]) if learned.forest and speaker == "bot" else []
+            blended[turn, speaker] = learned.blend.beliefs(speaker, network, [linear, *trees])
+        return [blended[example.turn, speaker_of(example)] for example in examples]
 
-    def _propose(self, reading: Reading, examples: Sequence[Example]) -> list[list[Reply]]:
-        decoded = reading.replies(examples, self.settings.samples, self.context.seed)
-        nearest = self.learned.memory.neighbours.nearest(examples, self.settings.neighbours)
-        return [
-            [*(Reply(text, 1 / len(own)) for text in own), *near]
-            for own, near in zip(decoded, nearest, strict=True)
-        ]
+    def _word(self, reading: Reading | None, examples: Sequence[Example]) -> list[str]:
+        learned, settings, examples = self.learned, self.settings, list(map(spoken, examples))
+        decoded: list[list[str]] = [[]] * len(examples)
+        if reading and settings.samples:
+            decoded = reading.replies(examples, settings.samples, self.context.seed)
+        nearest = learned.memory.neighbours.search(examples, settings.neighbours)
+        write = partial(learned.writer.write, self.expectation, network_share=learned.blend.reply_share)
+        return list(map(write, examples, nearest, decoded))
 
     def save(self, folder: Path) -> None:
-        self.network.config.save_pretrained(folder)
-        self.speller.tokenizer.save_pretrained(folder)
+        self.backbone.save(folder)
         save_model(self.network, str(folder / "network.safetensors"))
+        save_model(self.expectation, str(folder / "expectation.safetensors"))
         write_state(folder / "learned.msgpack", self.learned)
 
     def restore(self, folder: Path) -> None:
         self.learned = read_state(folder / "learned.msgpack", _Learned)
-        backbone = AutoModelForMaskedLM.from_config(self._prepare(str(folder)))  # type: ignore[no-untyped-call]
-        self.network = Network(backbone, self.learned.outputs)
+        self._open(str(folder), blank=True)
+        self._build(self.learned.outputs)
+        self.expectation = Expectation().eval()
         load_model(self.network, folder / "network.safetensors")
+        load_model(self.expectation, folder / "expectation.safetensors")

@@ -9,12 +9,14 @@ from torch.nn import functional
 from mgcrs_data.models.onepass.attention import Cache, distance_bias
 from mgcrs_data.models.onepass.batching import UNKNOWN, Batch, Inputs, Outputs, Queries
 from mgcrs_data.models.onepass.layout import Role
-from mgcrs_data.models.onepass.pieces import SPECIALS
+from mgcrs_data.models.onepass.pieces import NEW_TOKENS
 from mgcrs_data.models.planning.cues import EXCLUSIVE
 
 _POINTER_WIDTH, _CONTEXT = 128, 3
 # Finite, so that a padded row gives no NaN in the gradient.
 _NEVER = -1e4
+# The share of tokens that training hides, or a few dialogues would be learned by heart.
+_FORGETTING = 0.1
 
 
 class Network(nn.Module):
@@ -26,7 +28,7 @@ class Network(nn.Module):
         self.config = masked_lm.config
         table = masked_lm.bert.get_input_embeddings().weight.requires_grad_(False)
         width = table.shape[1]
-        self.specials = nn.Parameter(0.5 * table.std() * torch.randn(len(SPECIALS), width))
+        self.specials = nn.Parameter(0.5 * table.std() * torch.randn(NEW_TOKENS, width))
         self.roles = nn.Parameter(torch.zeros(len(Role), width))
 
         self.cue_head = nn.Parameter(torch.zeros(len(outputs.cues), 2 * width))
@@ -35,7 +37,7 @@ class Network(nn.Module):
         self.cue_bias = nn.Parameter(-3.0 * ~self.exclusive.any(0))
 
         # Small weights start the output at the words' frequencies, not at BERT's echo of its input.
-        words = self.embed(torch.tensor([[piece.id] for piece in outputs.words])).detach()
+        words = torch.cat([table, self.specials.detach()])[[piece.id for piece in outputs.words]]
         self.word_head = nn.Parameter(0.25 * (words - words.mean(0)))
         counts = torch.tensor(outputs.counts, dtype=torch.float)
         self.word_bias = nn.Parameter((counts / counts.sum()).log())
@@ -45,11 +47,15 @@ class Network(nn.Module):
 
     def embed(self, ids: Tensor) -> Tensor:
         table: Tensor = self.get_parameter("backbone.bert.embeddings.word_embeddings.weight")
-        own, gist = ids[..., 0], ids[..., 1:]
-        special = self.specials[(own - len(table)).clamp(min=0)]
-        vectors = torch.where(own[..., None] < len(table), table[own.clamp(max=len(table) - 1)], special)
-        real = (gist >= 0)[..., None]
-        return vectors + (table[gist] * real).sum(-2) / real.sum(-2).clamp(min=1) ** 0.75
+        rows = ids.flatten(0, -2)
+        weights = (rows >= 0) / (rows[:, 1:] >= 0).sum(1, keepdim=True).clamp(min=1) ** 0.75
+        weights[:, 0] = 1
+        if self.training:
+            weights = weights * (torch.rand_like(weights) > _FORGETTING)
+        new = rows >= len(table)
+        old_part = _summed(table, rows.clamp(0, len(table) - 1), weights * ~new)
+        new_part = _summed(self.specials, (rows - len(table)).clamp(min=0), weights * new)
+        return (old_part + new_part).unflatten(0, ids.shape[:-1])
 
     def encode(
         self, ids: Tensor, roles: Tensor, positions: Tensor, bias: Tensor, store: Cache | None
@@ -127,6 +133,10 @@ class Network(nn.Module):
         return 0.5 * cue_loss + self.reply_losses(states, batch).sum() / (
             batch.reply_places >= 0
         ).sum().clamp(min=1)
+
+
+def _summed(table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+    return functional.embedding_bag(rows, table, per_sample_weights=weights, mode="sum")
 
 
 def latest_words(words: Tensor) -> Tensor:

@@ -1,8 +1,9 @@
 """Text as pieces that remember their spelling, so that capitals and rare characters survive."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from mgcrs_data.models.wording.slots import template
 
@@ -11,7 +12,10 @@ _GIST = 16
 _NAMED_SLOTS = ("item", "topic", "second topic", "last topic", "topic before last", "name", "home", "time")
 PLACEHOLDERS = (*_NAMED_SLOTS, *(f"{end} {n}" for end in ("object", "subject") for n in range(MOST_FACTS)))
 _MARKS = ("start", "trait", "user", "understood", "plan", "act", "attribute", "reply", "end", "unknown")
-SPECIALS = (*_MARKS, *PLACEHOLDERS)
+_SPECIALS = (*_MARKS, *PLACEHOLDERS)
+# Labels share their embeddings by a hash, so that a new corpus needs no new rows.
+_LABELS = 4096
+NEW_TOKENS = len(_SPECIALS) + _LABELS
 # No corpus text starts with this, so text cannot pose as a special piece.
 _SPECIAL = "\0"
 _LOOK_ALIKES = str.maketrans("“”‘’…—\0", "\"\"''.- ")
@@ -46,7 +50,18 @@ class Speller:
 
     def special(self, name: str, gist: str = "", space: str = "") -> Piece:
         ids = tuple(piece.id for piece in self.cut(gist, _GIST))
-        return Piece(self._first_special + SPECIALS.index(name), space + _SPECIAL + name, ids)
+        return Piece(self._first_special + _SPECIALS.index(name), space + _SPECIAL + name, ids)
+
+    def label(self, kind: str, name: str) -> Piece:
+        """A goal or an attribute: an embedding of its own, with its name as the gist."""
+        return self.special(kind, name)._replace(id=self._label_id(f"{kind} {name}"))
+
+    def flagged(self, name: str, flags: Iterable[str]) -> Piece:
+        """A mark that carries an embedding for each flag."""
+        return self.special(name)._replace(gist=tuple(map(self._label_id, flags))[: 2 * _GIST])
+
+    def _label_id(self, label: str) -> int:
+        return self._first_special + len(_SPECIALS) + crc32(label.encode(errors="replace")) % _LABELS
 
     def placeholder(self, name: str, gist: str = "") -> Piece:
         return self.special(name, gist, self._space)

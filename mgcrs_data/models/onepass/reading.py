@@ -24,6 +24,7 @@ class _Rows(NamedTuple):
     """The replies that are still being decoded."""
 
     number: Tensor
+    goal: Tensor
     bias: Tensor
     position: Tensor
     keys: Tensor
@@ -46,7 +47,10 @@ class Reading:
         return to_beliefs(self._outputs.cues, probabilities.cpu().numpy())
 
     def replies(self, examples: Sequence[Example], count: int, seed: int) -> list[list[str]]:
-        """For each `nlg` example, its likeliest reply and `count - 1` sampled ones. Call this once."""
+        """For each `nlg` example, its likeliest reply and `count - 1` sampled ones. Call this once.
+
+        A reply that runs on past the usual length is left out.
+        """
         if not examples:
             return []
         number = Numbering(self._outputs)
@@ -59,16 +63,16 @@ class Reading:
             number=torch.arange(len(rows.number)).to(self._device), luck=luck.repeat(len(examples), 1)
         )
         said = self._decode(rows, torch.tensor([piece.id for piece in number.pieces], device=self._device))
-        texts = [
-            joined([number.pieces[word] for word in said[i]], values[i // count]) for i in range(len(said))
-        ]
-        return [texts[start : start + count] for start in range(0, len(texts), count)]
+        texts: list[list[str]] = [[] for _ in examples]
+        for row, words in sorted(said.items()):
+            texts[row // count].append(joined([number.pieces[word] for word in words], values[row // count]))
+        return texts
 
     def _branch(self, examples: Sequence[Example], number: Numbering) -> tuple[_Rows, list[dict[str, str]]]:
         """Read each example's act as a branch that sees the dialogue up to its turn, and itself."""
         trunk, acts = self._layout, Layout()
         openings = [trunk.openings[example.turn] for example in examples]
-        visible, sources, positions, values = [], [], [], []
+        visible, sources, positions, goals, values = [], [], [], [], []
         for example, opening in zip(examples, openings, strict=True):
             pieces, slots = bot_act(example, self._speller)
             acts.position, acts.exchange = opening.position, opening.exchange
@@ -76,6 +80,7 @@ class Reading:
             visible.append((opening.reach, block[0], block[-1] + 1))
             sources.append([*opening.utterance, *block])
             positions.append(acts.position)
+            goals.append(pieces[0].id)
             values.append(
                 {
                     slot: shortened(value, _LONGEST_VALUE) if slot.startswith("object") else value
@@ -100,19 +105,21 @@ class Reading:
         for row, slots in enumerate(values):
             banned[row, [word for word, name in specials.items() if name not in slots and word != END]] = True
         nothing = torch.zeros(len(examples), 0, dtype=torch.long)
-        rows = _Rows(exchanges, bias, torch.tensor(positions), keys, source_words, banned, nothing, nothing)
+        goal, position = torch.tensor([goals, positions])
+        rows = _Rows(exchanges, goal, bias, position, keys, source_words, banned, nothing, nothing)
         return send_to_device(rows, self._device), values
 
     def _decode(self, rows: _Rows, ids: Tensor) -> dict[int, list[int]]:
         """All rows advance together, a piece a step, and leave as they end."""
         said: dict[int, list[int]] = {}
         latest = torch.full_like(rows.number, self._speller.special("reply").id)
-        for step in range(REPLY):
+        for step in range(self._outputs.longest):
             own = torch.eye(len(latest), device=self._device).log()
             rows = rows._replace(bias=torch.cat([rows.bias, own], 1))
             roles = torch.full_like(latest, Role.REPLY)[None]
+            steered = torch.stack([latest, rows.goal], 1)[None]
             states = self._network.encode(
-                latest[None, :, None], roles, rows.position[None] + step, rows.bias[None], self._store
+                steered, roles, rows.position[None] + step, rows.bias[None], self._store
             )
             words = _draw(self._next_word_weights(states, rows), rows.luck[:, step])
             ended = words == END
@@ -123,7 +130,7 @@ class Reading:
             if not len(rows.number):
                 break
             latest = ids[rows.words[:, -1]]
-        return said | dict(zip(rows.number.tolist(), rows.words.tolist(), strict=True))
+        return said
 
     def _next_word_weights(self, states: Tensor, rows: _Rows) -> Tensor:
         recent = latest_words(rows.words)

@@ -48,18 +48,17 @@ def common_cues(samples: Iterable[Sample]) -> list[Cue]:
     return kept
 
 
-def features(example: Example) -> Features:
-    """The last two utterances, the course of the goals so far, and what is known of the user."""
+def standing(example: Example) -> list[str]:
+    """The course of the goals so far, and what has been asked and covered."""
     runs = goal_runs(example)
     goal, length = runs[0]
     course = ">".join(name for name, _ in runs[:3])
-    before = example.history[-1 if example.utterance is not None else -2 :][:1]
     asked = [name for act in example.previous_acts for name in act.attributes]
     offers = sum(len(turn.items) for turn in example.history[-length:])
     since_offer = next((age for age, turn in enumerate(reversed(example.history)) if turn.items), None)
     topic = previous_topic(example)
     covered = covered_attributes(example, topic)
-    flags = [
+    return [
         f"turn {min(example.turn, 20)}",
         f"goal {goal}",
         f"goal {goal} for {min(length, 8)}",
@@ -71,9 +70,15 @@ def features(example: Example) -> Features:
         *(f"asked {name}" for name in asked),
         *(f"covered {name}" for name in sorted(covered)),
     ]
+
+
+def features(example: Example) -> Features:
+    """The last two utterances, where the dialogue stands, and what is known of the user."""
+    goal = goal_runs(example)[0][0]
+    before = example.history[-1 if example.utterance is not None else -2 :][:1]
     keys = dict.fromkeys(entry.key for entry in example.profile)
     return {
-        **dict.fromkeys(flags, 1.0),
+        **dict.fromkeys(standing(example), 1.0),
         **{f"goal {goal} knowing {key}": 1.0 for key in keys},
         **{f"knowing {key}": 0.5 for key in keys},
         f"knowing {len(keys)} things": 0.5,

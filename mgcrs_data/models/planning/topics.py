@@ -1,6 +1,5 @@
 """The topics that a turn could take up, each with the reasons for it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -15,10 +14,10 @@ from mgcrs_data.models.facts import given_facts
 from mgcrs_data.models.planning.cues import Beliefs, log_odds, move
 from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic, recent_topics
 from mgcrs_data.models.sparse import Features
+from mgcrs_data.models.wording.slots import QUOTED
 from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
 
 NO_TOPIC = ""
-_QUOTED = re.compile(r'[《『“「【\["]([^《》『』“”「」【】\[\]"]{1,40})[》』”」】\]"]')
 _LONGEST_NAME, _PER_SOURCE = 40, 8
 
 
@@ -99,7 +98,7 @@ def _from_dialogue(example: Example, habits: Habits, context: Context) -> Iterat
     for age, topic in enumerate(recent_topics(example)[:_PER_SOURCE]):
         yield topic, f"topic {min(age, 3)}"
     text = latest_text(example)
-    yield from ((name.strip(), "quoted") for name in _QUOTED.findall(text))
+    yield from ((name.strip(), "quoted") for name in QUOTED.findall(text))
     known = habits.named_in(text)
     yield from (
         (name, "part" if any(name in other != name for other in known) else "known") for name in known

@@ -2,11 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mgcrs_data.metrics.tokens import tokenize
+
+# A token and which of its repeats it is. So numbered, what two texts share is a set.
+Token = tuple[str, int]
+Bag = frozenset[Token]
+
+
+@lru_cache(maxsize=16384)
+def bag(text: str) -> Bag:
+    return frozenset((token, n) for token, count in Counter(tokenize(text)).items() for n in range(count))
 
 
 class Reply(NamedTuple):
@@ -21,13 +31,8 @@ def consensus(candidates: Sequence[Reply]) -> str:
     """The candidate with the highest weighted token F1 against them all."""
     if not candidates:
         return ""
-    # Numbering a token's repeats turns the overlap of two multisets into a dot product.
-    columns: dict[tuple[str, int], int] = {}
-    counted = (Counter(tokenize(reply.text)).items() for reply in candidates)
-    rows = [
-        [columns.setdefault((t, n), len(columns)) for t, count in row for n in range(count)]
-        for row in counted
-    ]
+    columns: dict[Token, int] = {}
+    rows = [[columns.setdefault(token, len(columns)) for token in bag(reply.text)] for reply in candidates]
     has = np.zeros((len(rows), len(columns)), np.float32)
     for row, held in enumerate(rows):
         has[row, held] = 1

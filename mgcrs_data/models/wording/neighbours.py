@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -21,7 +22,17 @@ _CHUNK = 256
 _SHARPNESS = 2.5
 
 
+class Match(NamedTuple):
+    """A training reply, by its place among the samples, made to fit another turn."""
+
+    number: int
+    closeness: float
+    text: str
+    sound: bool
+
+
 class _Stored(Struct, array_like=True):
+    dialogue: str
     type: str
     features: Features
     parts: list[Part]
@@ -41,7 +52,7 @@ class Neighbours(Struct, dict=True):
             rest = " ".join(part.text for part in parts if not part.slot)
             sound = not any(name in rest for name in entities_of(example))
             used = [part.slot for part in parts if part.slot]
-            replies.append(_Stored(_type(example), _features(example, used), parts, sound))
+            replies.append(_Stored(example.dialogue, _type(example), _features(example, used), parts, sound))
         return cls(replies)
 
     @cached_property
@@ -58,8 +69,17 @@ class Neighbours(Struct, dict=True):
         return space, {name: (chosen, matrix[chosen].T.tocsr()) for name, chosen in members.items()}
 
     def nearest(self, examples: Sequence[Example], count: int) -> list[list[Reply]]:
-        """For each `nlg` example, the `count` nearest replies, made to fit it. Their weights add up to 1."""
-        found: list[list[Reply]] = [[] for _ in examples]
+        """For each `nlg` example, the `count` nearest replies. Their weights add up to 1."""
+        found = []
+        for matches in self.search(examples, count):
+            weights = np.exp([(match.closeness - matches[0].closeness) * _SHARPNESS for match in matches])
+            shares = (weights / weights.sum()).tolist()
+            found.append([Reply(m.text, share, m.sound) for m, share in zip(matches, shares, strict=True)])
+        return found
+
+    def search(self, examples: Sequence[Example], count: int, strangers: bool = False) -> list[list[Match]]:
+        """The nearest first. With `strangers`, none is from the example's own dialogue."""
+        found: list[list[Match]] = [[] for _ in examples]
         if not self.replies or not count:
             return found
         space, index = self._index
@@ -71,15 +91,21 @@ class Neighbours(Struct, dict=True):
             for start in range(0, len(numbers), _CHUNK):
                 chunk = numbers[start : start + _CHUNK]
                 slots = {number: slots_of(examples[number]) for number in chunk}
-                closeness = (
-                    space.matrix([_features(examples[n], slots[n]) for n in chunk]) @ matrix
-                ).toarray()
-                for number, row in zip(chunk, closeness, strict=True):
-                    top = largest(row, count)
-                    weights = np.exp((row[top] - row[top[0]]) * _SHARPNESS)
-                    votes = zip(members[top], (weights / weights.sum()).tolist(), strict=True)
-                    found[number] = [_filled(self.replies[i], slots[number], weight) for i, weight in votes]
+                asked = space.matrix([_features(examples[n], slots[n]) for n in chunk])
+                for number, row in zip(chunk, (asked @ matrix).toarray(), strict=True):
+                    if strangers:
+                        row[self._dialogues[members] == examples[number].dialogue] = -np.inf
+                    top, guessing = largest(row, count), guesses_facts(examples[number])
+                    found[number] = [
+                        Match(member, closeness, *_filled(self.replies[member], slots[number], guessing))
+                        for member, closeness in zip(members[top].tolist(), row[top].tolist(), strict=True)
+                        if closeness > -np.inf
+                    ]
         return found
+
+    @cached_property
+    def _dialogues(self) -> np.ndarray:
+        return np.array([reply.dialogue for reply in self.replies])
 
 
 def entities_of(example: Example) -> list[str]:
@@ -88,6 +114,11 @@ def entities_of(example: Example) -> list[str]:
     names = [triple.subject for turn in turns for triple in turn.knowledge]
     names += [item.title for turn in turns for item in turn.items]
     return [name for name in names if len(name) > 2]
+
+
+def guesses_facts(example: Example) -> bool:
+    """Whether the turn is about an attribute whose value nothing gives, as in `response` with no graph."""
+    return not example.knowledge and any(act.attributes for act in example.acts)
 
 
 def _type(example: Example) -> str:
@@ -117,14 +148,17 @@ def _features(example: Example, slots: Iterable[str]) -> Features:
     }
 
 
-def _filled(reply: _Stored, slots: dict[str, str], weight: float) -> Reply:
+def _filled(reply: _Stored, slots: dict[str, str], guessing: bool) -> tuple[str, bool]:
     # An item is the topic of the turns that follow its offer, so either name serves for the other.
     values = {"item": slots.get("topic"), "topic": slots.get("item"), **slots}
     texts, sound = [], reply.sound
     for text, slot in reply.parts:
         value = values.get(slot) if slot else text
-        sound = sound and value is not None
+        sound = sound and (value is not None or (guessing and str(slot).startswith("object")))
         if value and slot and slot.startswith("object"):
             value = shortened(value, max(len(text), 24))
+        # O型 before 型血 gives O型血.
+        if not slot and texts and not text[0].isascii() and texts[-1].endswith(text[0]):
+            value = text = text[1:]
         texts.append(value or text)
-    return Reply("".join(texts), weight, sound)
+    return "".join(texts), sound

@@ -12,9 +12,12 @@ from mgcrs_data.tasks import Example, topics_of
 _NAME_KEYS = frozenset({"姓名", "名字", "name"})
 _HOME_KEYS = frozenset({"居住地", "residence"})
 _TIME = re.compile(r"\d{1,2}:\d\d")
+_DAYTIME = re.compile("早上|上午|中午|下午|晚上")
+_DATE = re.compile(r"(\d{4})-(\d{1,2})-(\d{1,2})")
+QUOTED = re.compile(r'[《『“「【\["]([^《》『』“”「」【】\[\]"]{1,40})[》』”」】\]"]')
 _VERSION = re.compile(r"\s*[(（][^(（]*[)）]$")
 _CLAUSE_END = re.compile(r"[，。！？；～~!?;]|[,.](?!\d)|$")
-_LONGEST_COMPARED = 300
+_LONGEST_NAME, _LONGEST_COMPARED = 24, 300
 
 
 class Part(NamedTuple):
@@ -36,7 +39,9 @@ def slots_of(example: Example) -> dict[str, str]:
 def _claims(example: Example) -> Iterator[tuple[str, str]]:
     yield from (("item", item.title) for item in example.items)
     topics = topics_of(example.acts)
-    yield from zip(("topic", "second topic"), topics, strict=False)
+    # A sentence that stands as the topic, such as a weather report, is worded as the fact that it is.
+    sentences = {triple.object for triple in example.knowledge if len(triple.object) > _LONGEST_NAME}
+    yield from zip(("topic", "second topic"), (t for t in topics if t not in sentences), strict=False)
     seen: Counter[str] = Counter()
     for triple in example.knowledge:
         # A relation with digits is a value itself, such as the date of a weather report.
@@ -49,7 +54,13 @@ def _claims(example: Example) -> Iterator[tuple[str, str]]:
     for entry in example.profile:
         if (key := entry.key.casefold()) in _NAME_KEYS | _HOME_KEYS:
             yield "name" if key in _NAME_KEYS else "home", entry.value
-    yield from (("time", time) for time in _TIME.findall(example.situation or ""))
+    situation = example.situation or ""
+    yield from (("time", time) for time in _TIME.findall(situation))
+    yield from (("daytime", daytime) for daytime in _DAYTIME.findall(situation))
+    # Beside a fact, a date in the reply is more likely the fact's.
+    if example.language == "zh" and not example.knowledge and (date := _DATE.search(situation)):
+        year, month, day = date.groups()
+        yield from {"year": f"{year}年", "month": f"{month}月", "day": f"{day}日", "date": f"{day}号"}.items()
 
 
 def template(text: str, slots: Mapping[str, str], loosely: bool) -> list[Part]:

@@ -1,0 +1,39 @@
+"""How much the network's word counts beside that of the simpler learners."""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from mgcrs_data.corpus.model import Speaker
+from mgcrs_data.models.planning.cues import EXCLUSIVE, Beliefs
+
+# The network's odds against the rest, chosen on held-out dialogues with this many in training.
+_DIALOGUES = 100
+_PLAN_ODDS: dict[Speaker, float] = {"user": 1.0, "bot": 0.18}
+_ATTRIBUTE_ODDS, _REPLY_ODDS = 0.02, 0.1
+
+
+class Blend(NamedTuple):
+    weight: float
+
+    @classmethod
+    def after(cls, dialogues: int, weight: float) -> "Blend":
+        """A network gains more from further dialogues than the others do."""
+        return cls(weight * sqrt(max(dialogues / _DIALOGUES, 1)))
+
+    def _share(self, odds: float) -> float:
+        return odds * self.weight / (1 + odds * self.weight)
+
+    @property
+    def reply_share(self) -> float:
+        return self._share(_REPLY_ODDS)
+
+    def beliefs(self, speaker: Speaker, network: Beliefs, others: Sequence[Beliefs]) -> Beliefs:
+        """Over the cues of the first of the others, which are those of the corpus that was tuned on."""
+        plan, attribute = self._share(_PLAN_ODDS[speaker]), self._share(_ATTRIBUTE_ODDS)
+        blended = {}
+        for cue in others[0]:
+            share = plan if cue[0] in EXCLUSIVE else attribute
+            rest = sum(other.get(cue, 0) for other in others) / len(others)
+            blended[cue] = share * network.get(cue, 0) + (1 - share) * rest
+        return blended

@@ -1,0 +1,101 @@
+"""The reply with the highest expected F1 that can be put together from the candidates."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from itertools import islice, pairwise, repeat
+from math import fsum
+
+from mgcrs_data.metrics.tokens import TOKEN, normalize
+from mgcrs_data.models.wording.consensus import Bag, Token, bag
+from mgcrs_data.models.wording.spoken import WORDS
+from mgcrs_data.tasks import Example, topics_of
+
+Spelled = tuple[str, ...]
+
+_SPELLED = re.compile(rf"\s*(?:{TOKEN.pattern})")
+_STOPS, _BRACKETS = frozenset(",。!?~;."), ("『』", "《》", "“”", "「」", "【】", "[]", "()", "（）")
+_DONORS, _BEAM, _ROUNDS = 16, 2, 2
+# Two replies are joined where they share this many characters, so that every short phrase is someone's.
+_SHARED = {"zh": 3}
+_SHARED_WORDS = 2
+# A reply that someone wrote whole is the safer one, so a join must gain this much.
+_JOIN_COST = 0.008
+
+
+def fuse(
+    candidates: Iterable[str],
+    expected: Mapping[Token, float],
+    allowed: Callable[[str], bool],
+    example: Example,
+) -> str:
+    """`expected` gives each token the probability that the gold reply has it. There must be a candidate."""
+    length = fsum(expected.values())
+
+    def worth(text: str) -> float:
+        tokens = bag(text)
+        return 2 * fsum(map(expected.get, tokens, repeat(0))) / (len(tokens) + length + 1e-9)
+
+    def best(values: dict[str, float], count: int) -> list[str]:
+        return sorted(values, key=lambda text: (-values[text], text))[:count]
+
+    values = {text: worth(text) for text in candidates}
+    shared = _SHARED.get(example.language, _SHARED_WORDS)
+    joints: defaultdict[Spelled, list[tuple[str, int]]] = defaultdict(list)
+    for donor in best(values, _DONORS):
+        for joint, place in _joints(donor, shared):
+            joints[joint].append((donor, place))
+    for joins in range(1, _ROUNDS + 1):
+        made = {
+            text: worth(text) - joins * _JOIN_COST
+            for own in best(values, _BEAM)
+            for joint, cut in _joints(own, shared)
+            for donor, place in joints.get(joint, ())
+            for text in (own[:cut] + donor[place:], donor[:place] + own[cut:])
+            if text not in values
+        }
+        sound = (text for text in best(made, len(made)) if _well_formed(text) and allowed(text))
+        values |= {text: made[text] for text in islice(sound, _BEAM)}
+    return _polished(best(values, 1)[0], worth, example)
+
+
+def _polished(reply: str, worth: Callable[[str], float], example: Example) -> str:
+    """With the pronouns, brackets and closing mark that this dialogue is likeliest to use."""
+    names = [*topics_of(example.acts), *(item.name for item in example.items), *WORDS["compounds"]]
+    fixed = "".join([*(name for name in names if name in reply), *(t.object for t in example.knowledge)])
+    for pair in WORDS["interchangeable"]:
+        ways = (str.maketrans(old, new) for old, new in (pair, pair[::-1]) if set(old).isdisjoint(fixed))
+        reply = max([reply, *map(reply.translate, ways)], key=worth)
+    endings = WORDS["endings"].get(example.language, [])
+    body = reply.rstrip("".join(endings))
+    return max([reply, *(body + ending for ending in endings if body[-1:].isalnum())], key=worth)
+
+
+@lru_cache(maxsize=4096)
+def _joints(text: str, shared: int) -> list[tuple[Spelled, int]]:
+    """The places where a reply can be cut, each with what another must have there: a phrase, or a pause."""
+    found = list(_SPELLED.finditer(text))
+    tokens = [normalize(match[0]).strip() for match in found]
+    joints, pauses = [], 0
+    for count, (match, following) in enumerate(pairwise(found), 1):
+        if count >= shared:
+            joints.append((tuple(tokens[count - shared : count]), match.end()))
+        decimal = following[0][0].isdigit()
+        if tokens[count - 1] in _STOPS and tokens[count] not in _STOPS and not decimal:
+            # An opening such as "well," can only stand for another.
+            pauses += 1
+            joints.append((("," if tokens[count - 1] == "," else ".", str(pauses == 1)), match.end()))
+    return joints
+
+
+def _well_formed(text: str) -> bool:
+    """Its brackets are closed, and it says nothing twice."""
+    if any(text.count(opening) != text.count(closing) for opening, closing in _BRACKETS):
+        return False
+    clauses = [bag(clause) for clause in re.split(r"[，。！？~～；,!?;]|\.\s", text) if clause.strip()]
+    return not any(_echoes(one, other) for index, one in enumerate(clauses) for other in clauses[:index])
+
+
+def _echoes(one: Bag, other: Bag) -> bool:
+    return len(one & other) > 0.6 * min(len(one), len(other))
