@@ -37,7 +37,7 @@ def chat(run: str, output: Path | None, profile: tuple[str, ...], trust: str | N
 
     if wrong := [pair for pair in profile if "=" not in pair]:
         raise click.BadParameter(f"{wrong[0]!r} is not KEY=VALUE", param_hint="--profile")
-    transcript = output and Transcript(output)
+    transcript = output and Transcript(output, run)
     known = (ProfileEntry(*map(str.strip, pair.split("=", 1))) for pair in profile)
     conversation = Conversation(load_model(run, trust), known)
     for line in _lines():

@@ -1,14 +1,15 @@
 """From the replies of runs to their ratings on the board."""
 
 import csv
-import json
 import shutil
 
 import pytest
 from builders import dialogue
+from click.testing import CliRunner
 
 from mgcrs_data import annotate
 from mgcrs_data.annotate.forms import SCALES
+from mgcrs_data.cli import main
 
 
 @pytest.fixture
@@ -76,9 +77,11 @@ def test_each_systems_mean_is_on_the_board_with_an_interval(offline, runs, rate,
 
 
 def test_a_saved_chat_is_rated_for_the_run_that_it_names(runs, rate, board, saved):
-    extra = json.dumps({"run": str(runs[0])})
-    chats = saved(*(dialogue(id_, "你好", id_, extra=extra) for id_ in "de"), dialogue("f", "你好", "f"))
-    rate([chats], lambda name, item: 0 if item.subjects[0].dialogue == "f" else 2)
+    chats = runs[0].with_name("chats.parquet")
+    for line in ("你好", "推荐一部电影"):
+        assert CliRunner().invoke(main, ["chat", str(runs[0]), "-o", str(chats)], line).exit_code == 0
+    others = saved(dialogue("f", "你好", "f"))
+    rate([chats, others], lambda name, item: 0 if item.subjects[0].dialogue == "f" else 2)
     assert board(*runs)["rated-chat", "retrieval", "fluency"] == [2] * 3
 
 
