@@ -1,10 +1,11 @@
-"""The commands under real launchers, with two processes on the CPU."""
+"""The commands in real processes: killed, or under a launcher with two on the CPU."""
 
 import json
 import os
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 import torch
@@ -98,3 +99,20 @@ def test_accelerate_launches_a_run_with_fewer_test_dialogues_than_processes(data
     done = launched("accelerate", "bench", "run", "--model", "previous", *arguments, cache=data)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == json.loads((data / "run" / "result.json").read_bytes())
+
+
+def test_a_run_that_is_killed_while_tuning_resumes_and_ends_the_same(data, backbones, mgcrs):
+    settings = ["epochs=1", "tuning_epochs=2", "max_source=32", "max_target=4", "checkpoint_seconds=0"]
+    command = ["bench", "run", "--model=unimind-s", "--tasks=goal,response"]
+    command += [f"--{name}={data / name}.parquet" for name in ("train", "dev", "test")]
+    command += [f"--set={pair}" for pair in (f"backbone={backbones['bart']}", *settings)]
+    with subprocess.Popen([sys.executable, "-m", "mgcrs_data", *command, "-o", data / "killed"]) as process:
+        while process.poll() is None and not any(data.glob(".checkpoints-*/tuning-for-topic*.pt")):
+            time.sleep(0.01)
+        process.kill()
+    assert not (data / "killed").exists()
+    mgcrs(*command, "-o", data / "killed")
+    assert "resuming: tuning for topic" in (data / "killed" / "run.log").read_text("utf-8")
+    mgcrs(*command, "-o", data / "unbroken")
+    for name in ("predictions.jsonl", "model/topic.safetensors", "model/response.safetensors"):
+        assert (data / "killed" / name).read_bytes() == (data / "unbroken" / name).read_bytes()
