@@ -13,7 +13,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import torch
-from mgcrs_data._benchmarks.onepass_peer import Peer
 from msgspec.structs import replace
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -23,6 +22,8 @@ from mgcrs_data.models.chat import Conversation
 from mgcrs_data.models.neural.hardware import accelerator
 from mgcrs_data.models.onepass.model import OnePass
 from mgcrs_data.tasks import TASKS, Material, Sample, samples
+
+from .onepass_peer import Peer
 
 _EPOCHS = 3  # Ours is so short that one would time the optimizer's set-up.
 

@@ -11,8 +11,6 @@ from mgcrs_data.output import StrPath, require_new_folder
 
 SAMPLE = Path(__file__).with_name("sample")
 _BASELINES = ("previous", "retrieval")
-# Small enough for a few minutes on two cores.
-_ONEPASS = {"epochs": 4, "pretrain_dialogues": 48, "samples": 2}
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +43,7 @@ def demo(output: StrPath, settings: Mapping[str, Any] | None = None) -> Demo:
 
     results = [run(model) for model in _BASELINES]
     try:
-        results.append(run("onepass", dev=dev, pretrain=[pairs], settings={**_ONEPASS, **(settings or {})}))
+        results.append(run("onepass", dev=dev, pretrain=[pairs], settings=settings))
     except (MissingExtraError, WeightsUnavailableError) as error:
         log.warning(f"only the baselines ran, because {error}")
     bench.write_board([folder / "runs"], folder / "board.html", "The model-written sample")

@@ -77,3 +77,10 @@ def test_help_imports_nothing_heavy():
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "pandas", "pyarrow", "torch"}
+
+
+def test_piped_output_is_utf_8_whatever_the_locale(tmp_path, monkeypatch):
+    mgcrs = sys.executable, "-m", "mgcrs_data"
+    run(*mgcrs, "kg", "build", ROOT / "mgcrs_data" / "sample" / "triples.csv", "-o", tmp_path / "g.parquet")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "口味" in run(*mgcrs, "kg", "show", tmp_path / "g.parquet", "松鼠鳜鱼").stdout

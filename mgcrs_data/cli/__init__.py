@@ -1,7 +1,9 @@
 """The `mgcrs` command. Its modules import the library inside each command, so that `--help` is quick."""
 
 import logging
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -45,6 +47,11 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run a command. This is the one place where an error becomes a message and an exit status."""
+        if isinstance(sys.stdout, TextIOWrapper):
+            # Output goes to a file or a pipe as UTF-8, whatever the locale cannot spell.
+            sys.stdout.reconfigure(
+                encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
+            )
         logger, messages = logging.getLogger("mgcrs_data"), _Messages()
         logger.setLevel(logging.INFO)
         logger.addHandler(messages)

@@ -106,7 +106,7 @@ def _digest(network: Network, rows: Sequence[Row], settings: RowSettings) -> str
     recipe = __version__, repr(network), step, settings.pretrain_epochs, settings.pretrain_seed
     digest = sha256(msgspec.json.encode(recipe))
     for weights in network.parameters():
-        digest.update(weights.detach().cpu().flatten().view(torch.uint8).numpy())
+        digest.update(weights.detach().cpu().flatten().view(torch.uint8).numpy().data)
     for row in rows:
         for ids in (row.source, row.target, row.prompts):
             digest.update(len(ids).to_bytes(4) + ids.tobytes())

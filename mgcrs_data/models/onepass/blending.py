@@ -10,7 +10,7 @@ from mgcrs_data.models.planning.cues import EXCLUSIVE, Beliefs
 # The network's odds against the rest, chosen on held-out dialogues with this many in training.
 _DIALOGUES = 100
 _PLAN_ODDS: dict[Speaker, float] = {"user": 1.0, "bot": 0.18}
-_ATTRIBUTE_ODDS, _REPLY_ODDS = 0.02, 0.1
+_ATTRIBUTE_ODDS, _REPLY_ODDS = 0.001, 0.1
 
 
 class Blend(NamedTuple):

@@ -191,7 +191,7 @@ class _Seen(NamedTuple):
         return [
             log(share) / 2 + 2,
             min(repeat, 3),
-            *(token in part for part in self[:7]),  # type: ignore[operator]
+            *(token in part for part in self[:7]),
             token in self.replies[-1] if self.replies else False,
             log1p(self.bot[token]),
             # How much more each side of this dialogue says it than training replies do.

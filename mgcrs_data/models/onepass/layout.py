@@ -184,7 +184,7 @@ def bot_act(example: Example, speller: Speller) -> tuple[list[Piece], dict[str, 
     return pieces[:_ACT], values
 
 
-def _act_pieces(mark: str, acts: Sequence[Act], speller: Speller) -> list[Piece]:
+def _act_pieces(mark: str, acts: tuple[Act, ...], speller: Speller) -> list[Piece]:
     attributes = dict.fromkeys(name for act in acts for name in act.attributes)
     goals = [speller.label(mark, goal) for goal in goals_of(acts) or ("",)]
     return goals + [speller.label("attribute", name) for name in attributes]

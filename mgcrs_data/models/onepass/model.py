@@ -20,11 +20,11 @@ from mgcrs_data.models.neural.hardware import inference
 from mgcrs_data.models.neural.settings import Count, NeuralSettings, Size
 from mgcrs_data.models.neural.trainer import Stage, train
 from mgcrs_data.models.onepass import attention
-from mgcrs_data.models.onepass.batching import Lesson, Outputs, collate
+from mgcrs_data.models.onepass.batching import Outputs, collate
 from mgcrs_data.models.onepass.blending import Blend
 from mgcrs_data.models.onepass.expectation import Expectation
 from mgcrs_data.models.onepass.layout import stretches
-from mgcrs_data.models.onepass.lessons import CUED_TASKS, LEARNED_TASKS, lessons
+from mgcrs_data.models.onepass.lessons import CUED_TASKS, LEARNED_TASKS, Pack, collate_packs, lessons, packs
 from mgcrs_data.models.onepass.network import Network
 from mgcrs_data.models.onepass.pieces import Speller
 from mgcrs_data.models.onepass.reading import Reading
@@ -103,7 +103,7 @@ class OnePass(Model):
         blend = Blend.after(len(training.train), settings.network_weight * taught)
         self.learned = _Learned(outputs, memory, forest, writer, blend)
 
-    def prepare(self, training: Training) -> tuple[Outputs, list[Stage[Lesson]]]:
+    def prepare(self, training: Training) -> tuple[Outputs, list[Stage[Pack]]]:
         """Make the network from its backbone, and lay out what it is to learn."""
         settings, seed = self.settings, self.context.seed
         self._open(settings.backbone)
@@ -117,13 +117,13 @@ class OnePass(Model):
         )
         torch.manual_seed(seed)
         self._build(outputs)
-        batch = partial(collate, outputs=outputs)
+        batch = partial(collate_packs, outputs=outputs)
         return outputs, [
-            Stage("pre-training", earlier, [], batch, settings.pretrain_epochs),
-            Stage("training", own, dev, batch, settings.epochs),
+            Stage("pre-training", packs(earlier), [], batch, settings.pretrain_epochs, Pack.shape),
+            Stage("training", packs(own), packs(dev), batch, settings.epochs, Pack.shape),
         ]
 
-    def train(self, stage: Stage[Lesson], checkpoints: Path | None = None) -> None:
+    def train(self, stage: Stage[Pack], checkpoints: Path | None = None) -> None:
         size = self.settings.batch_size or min(max(len(stage.items) // _STEPS_PER_EPOCH, 1), _LARGEST_BATCH)
         train(self.network, stage, replace(self.settings, batch_size=size), self.context.seed, checkpoints)
 

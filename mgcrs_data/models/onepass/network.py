@@ -55,7 +55,7 @@ class Network(nn.Module):
         new = rows >= len(table)
         old_part = _summed(table, rows.clamp(0, len(table) - 1), weights * ~new)
         new_part = _summed(self.specials, (rows - len(table)).clamp(min=0), weights * new)
-        return (old_part + new_part).unflatten(0, ids.shape[:-1])
+        return (old_part + new_part).view(*ids.shape[:-1], -1)
 
     def encode(
         self, ids: Tensor, roles: Tensor, positions: Tensor, bias: Tensor, store: Cache | None

@@ -68,8 +68,8 @@ def _polished(reply: str, worth: Callable[[str], float], example: Example) -> st
         ways = (str.maketrans(old, new) for old, new in (pair, pair[::-1]) if set(old).isdisjoint(fixed))
         reply = max([reply, *map(reply.translate, ways)], key=worth)
     endings = WORDS["endings"].get(example.language, [])
-    body = reply.rstrip("".join(endings))
-    return max([reply, *(body + ending for ending in endings if body[-1:].isalnum())], key=worth)
+    body = reply.rstrip("".join(endings) + "，,")
+    return max([body + ending for ending in endings if body[-1:].isalnum()] or [reply], key=worth)
 
 
 @lru_cache(maxsize=4096)
@@ -81,17 +81,18 @@ def _joints(text: str, shared: int) -> list[tuple[Spelled, int]]:
     for count, (match, following) in enumerate(pairwise(found), 1):
         if count >= shared:
             joints.append((tuple(tokens[count - shared : count]), match.end()))
-        decimal = following[0][0].isdigit()
-        if tokens[count - 1] in _STOPS and tokens[count] not in _STOPS and not decimal:
-            # An opening such as "well," can only stand for another.
-            pauses += 1
+        if tokens[count - 1] not in _STOPS or tokens[count] in _STOPS or following[0][0].isdigit():
+            continue
+        # An opening such as "well," can only stand for another, and a mere "OK." can end no other reply.
+        pauses += 1
+        if len(tokens) - count > shared:
             joints.append((("," if tokens[count - 1] == "," else ".", str(pauses == 1)), match.end()))
     return joints
 
 
 def _well_formed(text: str) -> bool:
     """Its brackets are closed, and it says nothing twice."""
-    if any(text.count(opening) != text.count(closing) for opening, closing in _BRACKETS):
+    if any(text.count(pair[0]) != text.count(pair[1]) for pair in _BRACKETS):
         return False
     clauses = [bag(clause) for clause in re.split(r"[，。！？~～；,!?;]|\.\s", text) if clause.strip()]
     return not any(_echoes(one, other) for index, one in enumerate(clauses) for other in clauses[:index])

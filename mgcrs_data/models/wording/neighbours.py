@@ -151,7 +151,8 @@ def _features(example: Example, slots: Iterable[str]) -> Features:
 def _filled(reply: _Stored, slots: dict[str, str], guessing: bool) -> tuple[str, bool]:
     # An item is the topic of the turns that follow its offer, so either name serves for the other.
     values = {"item": slots.get("topic"), "topic": slots.get("item"), **slots}
-    texts, sound = [], reply.sound
+    texts: list[str] = []
+    sound = reply.sound
     for text, slot in reply.parts:
         value = values.get(slot) if slot else text
         sound = sound and (value is not None or (guessing and str(slot).startswith("object")))

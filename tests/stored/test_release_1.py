@@ -1,0 +1,46 @@
+"""A corpus, a graph and two runs of format 1, as release 0.1.0 wrote them from the model-written sample.
+
+Later releases must open them as they are.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import mgcrs_data
+from mgcrs_data import bench
+from mgcrs_data.corpus import Triple
+from mgcrs_data.formats import convert
+from mgcrs_data.graph import Graph
+from mgcrs_data.models import load_model
+
+STORED = Path(__file__).with_name("release_1")
+
+
+def test_the_corpus_opens_whole(mgcrs):
+    corpus = mgcrs_data.load(STORED / "corpus.parquet")
+    assert list(corpus) == list(convert("jsonl", [STORED / "corpus.jsonl"]))
+    assert (len(corpus), len(corpus.select("test"))) == (4, 1)
+    assert [source.name for source in corpus.sources] == ["dialogues.jsonl"]
+    assert corpus.catalogue
+    mgcrs("validate", STORED / "corpus.parquet")
+
+
+def test_the_graph_opens_whole(mgcrs):
+    graph = Graph.load(STORED / "graph.parquet")
+    assert len(graph) == 319
+    assert Triple("松鼠鳜鱼", "口味", "酸甜") in graph.facts("松鼠鳜鱼")
+    assert not json.loads(mgcrs("kg", "validate", STORED / "graph.parquet", "--json").stdout)["errors"]
+
+
+@pytest.mark.parametrize("name", ["retrieval", "onepass"])
+def test_a_run_is_still_ranked_and_its_model_still_answers_alike(name, mgcrs, tmp_path):
+    board = mgcrs("bench", "board", STORED / name, "-o", tmp_path / "board.md")
+    assert "not ranked" not in board.stderr
+    answers = bench.read_answers(STORED / name)
+    outputs = load_model(STORED / name).predict([answer.sample.example for answer in answers])
+    # Another processor rounds differently, which may turn a near tie.
+    assert sum(output == answer.output for output, answer in zip(outputs, answers, strict=True)) > 0.9 * len(
+        answers
+    )
