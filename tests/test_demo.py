@@ -1,7 +1,7 @@
-from mgcrs_data import demo as demo_module
 from mgcrs_data.corpus import TYPES
 from mgcrs_data.demo import SAMPLE, demo
 from mgcrs_data.formats import convert
+from mgcrs_data.models.neural import backbones
 
 
 def test_the_sample_is_what_the_docs_say():
@@ -21,7 +21,7 @@ def test_the_demo_trains_on_the_sample_and_its_pairs(tmp_path, tiny_bert):
 
 
 def test_without_weights_the_command_says_so_and_ranks_the_baselines(tmp_path, mgcrs, monkeypatch):
-    monkeypatch.setitem(demo_module._ONEPASS, "backbone", str(tmp_path))
+    monkeypatch.setitem(backbones._BERTS, "zh", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mgcrs-demo").mkdir()
     result = mgcrs("demo")

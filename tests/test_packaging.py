@@ -70,6 +70,8 @@ def test_the_core_works_without_the_extras_and_names_them(wheel, tmp_path):
     assert "retrieval" in (tmp_path / "out" / "board.html").read_text(encoding="utf-8")
     serve = run(mgcrs, "annotate", "serve", "lab", "--annotators", "a", cwd=tmp_path, status=2)
     assert "mgcrs-data[annotate]" in serve.stderr
+    shutil.copytree(ROOT / "tests" / "stored" / "test_ledger_1", tmp_path / "labels")
+    run(mgcrs, "annotate", "merge", "labels", "-o", "labelled.parquet", cwd=tmp_path)
 
 
 def test_help_imports_nothing_heavy():
