@@ -5,7 +5,7 @@ what WordPiece forgets, and a missing character is a token of its own.
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 
@@ -20,7 +20,7 @@ CAPITAL, CAPITALS = Token("spelling", "capital"), Token("spelling", "capitals")
 # Where a space is usual, there is none; where none is usual, there is one.
 OTHER_SPACING = Token("spelling", "other spacing")
 SPELLING = (CAPITAL, CAPITALS, OTHER_SPACING)
-_CASES = {None: str, CAPITAL: str.capitalize, CAPITALS: str.upper}
+_CASES: dict[Token | None, Callable[[str], str]] = {None: str, CAPITAL: str.capitalize, CAPITALS: str.upper}
 _CONTINUES = "##"
 
 
