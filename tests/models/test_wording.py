@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, Triple, Turn
 from mgcrs_data.models.wording.consensus import Reply, bag, consensus
-from mgcrs_data.models.wording.faithfulness import Names
+from mgcrs_data.models.wording.faithfulness import Faithfulness
 from mgcrs_data.models.wording.fusion import fuse
 from mgcrs_data.models.wording.neighbours import Neighbours
 from mgcrs_data.models.wording.slots import shortened, template
@@ -102,13 +102,14 @@ def test_the_date_and_the_hour_are_those_of_the_situation():
     [
         ("成龙身高174cm", True),
         ("成龙身高176cm", False),
-        ("他比张学友矮", False),
-        ("看《醉拳》吧", True),
-        ("看《英雄》吧", False),
+        ("174cm，比张学友矮", False),
+        ("他不高", False),
+        ("174cm，看《醉拳》吧", True),
+        ("174cm，看《英雄》吧", False),
     ],
 )
-def test_a_faithful_reply_has_no_number_name_or_title_of_another_dialogue(reply, faithful):
-    names = Names.fit([told("a", "张学友", "176cm", "176cm")])
+def test_a_faithful_reply_states_its_fact_and_nothing_of_another_dialogue(reply, faithful):
+    names = Faithfulness.fit([told("a", "张学友", "176cm", "176cm")])
     example = asked("醉拳的主演多高", knowledge=(Triple("成龙", "身高", "174cm"),))
     assert names.judge(example)(reply) == faithful
 
@@ -160,3 +161,14 @@ def test_fusing_never_does_worse_than_the_best_candidate(texts, gold):
 )
 def test_a_value_is_said_as_people_say_it(value, said):
     assert spoken(asked(knowledge=(Triple("a", "b", value),))).knowledge[0].object == said
+
+
+def test_a_fact_may_stay_unsaid_if_training_replies_leave_it_so():
+    example = asked(knowledge=(Triple("成龙", "身高", "174cm"),))
+    assert Faithfulness.fit([told("a", "张学友", "176cm", "你猜")]).judge(example)("你猜")
+
+
+def test_a_join_never_gives_one_value_of_a_fact_for_another():
+    whole = "最高的气温5度最低的气温8度"
+    example = asked(knowledge=(Triple("今天", "天气", whole),))
+    assert fuse([whole], sure_of("最高的气温8度"), anything, example) == whole

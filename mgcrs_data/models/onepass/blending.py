@@ -5,12 +5,16 @@ from math import sqrt
 from typing import NamedTuple
 
 from mgcrs_data.corpus.model import Speaker
-from mgcrs_data.models.planning.cues import EXCLUSIVE, Beliefs
+from mgcrs_data.models.planning.cues import EXCLUSIVE, Beliefs, act_cues
+from mgcrs_data.models.planning.planner import speaker_of
+from mgcrs_data.tasks import Example
 
 # The network's odds against the rest, chosen on held-out dialogues with this many in training.
 _DIALOGUES = 100
 _PLAN_ODDS: dict[Speaker, float] = {"user": 1.0, "bot": 0.18}
 _ATTRIBUTE_ODDS, _REPLY_ODDS = 0.001, 0.1
+# Training says little about what follows a goal that it never met, and most goals last several turns.
+_STAYING = 0.55
 
 
 class Blend(NamedTuple):
@@ -28,12 +32,15 @@ class Blend(NamedTuple):
     def reply_share(self) -> float:
         return self._share(_REPLY_ODDS)
 
-    def beliefs(self, speaker: Speaker, network: Beliefs, others: Sequence[Beliefs]) -> Beliefs:
+    def beliefs(self, example: Example, network: Beliefs, others: Sequence[Beliefs]) -> Beliefs:
         """Over the cues of the first of the others, which are those of the corpus that was tuned on."""
-        plan, attribute = self._share(_PLAN_ODDS[speaker]), self._share(_ATTRIBUTE_ODDS)
+        plan, attribute = self._share(_PLAN_ODDS[speaker_of(example)]), self._share(_ATTRIBUTE_ODDS)
         blended = {}
         for cue in others[0]:
             share = plan if cue[0] in EXCLUSIVE else attribute
             rest = sum(other.get(cue, 0) for other in others) / len(others)
             blended[cue] = share * network.get(cue, 0) + (1 - share) * rest
+        if example.previous_acts and (staying := act_cues(example.previous_acts, example))[0] not in blended:
+            blended = {cue: (1 - _STAYING) * belief for cue, belief in blended.items()}
+            blended |= {cue: blended.get(cue, 0) + _STAYING for cue in staying}
         return blended

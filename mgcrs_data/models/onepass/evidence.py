@@ -1,6 +1,5 @@
 """What speaks for each token of a reply: the nearest training replies, the facts, and the dialogue so far."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -15,6 +14,7 @@ from mgcrs_data.models.situation import goal_runs, latest_text, previous_topic, 
 from mgcrs_data.models.sparse import words
 from mgcrs_data.models.wording.consensus import Bag, Token, bag
 from mgcrs_data.models.wording.neighbours import Match
+from mgcrs_data.models.wording.slots import relation_kind
 from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
 
 PAIR_FEATURES, TOKEN_FEATURES, COMMON_TOKENS = 26, 21, 150
@@ -49,7 +49,7 @@ class Facets(Struct, frozen=True, array_like=True):
             [f"{bool(example.items)} {bool(topics)} {previous_topic(example) in topics[:1]}"],
             topics,
             [triple.object[:_LONGEST] for triple in example.knowledge],
-            [str(sorted(re.sub(r"\d+", "", triple.relation) for triple in example.knowledge))],
+            [str(sorted(map(relation_kind, example.knowledge)))],
             [f"{entry.key} {entry.value[:20]}" for entry in example.profile[:_PROFILE]],
             sorted({token for text in said[-8:] for token in _manner(text)}),
             [name for act in example.previous_acts for name in act.attributes] or ["-"],

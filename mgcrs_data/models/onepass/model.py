@@ -183,15 +183,13 @@ class OnePass(Model):
     def _beliefs(self, reading: Reading | None, examples: Sequence[Example]) -> list[Beliefs]:
         learned = self.learned
         # The tasks of one turn share its beliefs.
-        turns = {(example.turn, speaker_of(example)): example for example in examples}
-        posed = list(turns.values())
+        posed = list({(example.turn, speaker_of(example)): example for example in examples}.values())
         neural = reading.beliefs(posed) if reading else [{}] * len(posed)
         blended = {}
-        for (turn, speaker), network, linear in zip(
-            turns, neural, learned.memory.planner.read(posed), strict=True
-        ):
-            trees = learned.forest.read([turns[turn, speaker]]) if learned.forest and speaker == "bot" else []
-            blended[turn, speaker] = learned.blend.beliefs(speaker, network, [linear, *trees])
+        for example, network, linear in zip(posed, neural, learned.memory.planner.read(posed), strict=True):
+            speaker = speaker_of(example)
+            trees = learned.forest.read([example]) if learned.forest and speaker == "bot" else []
+            blended[example.turn, speaker] = learned.blend.beliefs(example, network, [linear, *trees])
         return [blended[example.turn, speaker_of(example)] for example in examples]
 
     def _word(self, reading: Reading | None, examples: Sequence[Example]) -> list[str]:

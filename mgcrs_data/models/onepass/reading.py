@@ -49,7 +49,7 @@ class Reading:
     def replies(self, examples: Sequence[Example], count: int, seed: int) -> list[list[str]]:
         """For each `nlg` example, its likeliest reply and `count - 1` sampled ones. Call this once.
 
-        A reply that runs on past the usual length is left out.
+        A reply that repeats itself, or runs on past the usual length, is left out.
         """
         if not examples:
             return []
@@ -125,6 +125,8 @@ class Reading:
             ended = words == END
             said.update(zip(rows.number[ended].tolist(), rows.words[ended].tolist(), strict=True))
             rows = rows._replace(words=torch.cat([rows.words, words[:, None]], 1))
+            recent = latest_words(rows.words)
+            ended |= (recent[:, :-1] == recent[:, -1:]).all(-1).any(1)
             if ended.any():
                 rows = _Rows(*(field[~ended] for field in rows))
             if not len(rows.number):
@@ -142,9 +144,7 @@ class Reading:
         weights = torch.zeros(rows.banned.shape, device=self._device)
         weights[:, : generated.shape[1]] = shares[:, : generated.shape[1]]
         weights.scatter_add_(1, rows.source_words.clamp(min=UNKNOWN), shares[:, generated.shape[1] :])
-        # Never the same four pieces twice, and never an empty reply.
-        repeats = (recent[:, :-1] == recent[:, -1:]).all(-1)
-        weights.scatter_(1, rows.words.masked_fill(~repeats, UNKNOWN), 0.0)
+        # Never an empty reply.
         weights[:, END] = weights[:, END].clamp(min=1e-30) * bool(rows.words.shape[1])
         return weights.masked_fill(rows.banned, 0)
 

@@ -12,26 +12,26 @@ from mgcrs_data.models.neural.trainer import Stage, train
 from mgcrs_data.models.onepass.evidence import Witness
 from mgcrs_data.models.onepass.expectation import Case, Expectation, collate
 from mgcrs_data.models.wording.consensus import Token, bag
-from mgcrs_data.models.wording.faithfulness import Names
-from mgcrs_data.models.wording.fusion import fuse
+from mgcrs_data.models.wording.faithfulness import Faithfulness
+from mgcrs_data.models.wording.fusion import fuse, well_formed
 from mgcrs_data.models.wording.neighbours import Match, Neighbours
 from mgcrs_data.models.wording.spoken import statement
 from mgcrs_data.tasks import Example, Sample
 
 _MOST_CASES, _STEPS, _MOST_ROUNDS = 4000, 1000, 20
+_FEW = 3  # With fewer candidates, a plain statement of the fact competes too.
 _TRAINING = NeuralSettings(batch_size=16, learning_rate=1e-3)
-_VALUE_START = 6
 
 
 class Writer(Struct):
     """All that it has learned, but for the weights of its `Expectation`."""
 
     witness: Witness
-    names: Names
+    faithfulness: Faithfulness
 
     @classmethod
     def fit(cls, samples: Sequence[Sample]) -> "Writer":
-        return cls(Witness.fit(samples), Names.fit(samples))
+        return cls(Witness.fit(samples), Faithfulness.fit(samples))
 
     def teach(
         self,
@@ -73,11 +73,10 @@ class Writer(Struct):
             expected.update(zip(evidence.tokens, probabilities.tolist(), strict=True))
         for token in (token for text in decoded for token in bag(text)):
             expected[token] += share / len(decoded)
-        faithful = self.names.judge(example)
-        offered = dict.fromkeys([*(match.text for match in matches if match.sound), *decoded])
-        candidates = list(filter(faithful, offered))
-        starts = [triple.object[:_VALUE_START] for triple in example.knowledge]
-        if starts and not any(start in text for text in candidates for start in starts):
+        faithful = self.faithfulness.judge(example)
+        offered = [*(match.text for match in matches if match.sound), *filter(well_formed, decoded)]
+        candidates = list(filter(faithful, dict.fromkeys(offered)))
+        if example.knowledge and len(candidates) < _FEW:
             candidates.append(statement(example))
         if not candidates:
             return next(iter([*decoded, *(match.text for match in matches)]), "")

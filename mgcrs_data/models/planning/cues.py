@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
+from mgcrs_data.corpus import Act
 from mgcrs_data.models.situation import covered_attributes, goal_runs, latest_text, previous_topic
 from mgcrs_data.models.sparse import Features, Logistic, Space, words
 from mgcrs_data.tasks import Example, Sample, topics_of
@@ -26,15 +27,19 @@ def move(topic: str | None, previous: str | None) -> str:
 
 
 def cues_of(sample: Sample) -> list[Cue]:
-    acts = sample.answer.acts
+    cues = act_cues(sample.answer.acts, sample.example)
+    return [*cues, ("offer", ())] if sample.answer.items else cues
+
+
+def act_cues(acts: tuple[Act, ...], example: Example) -> list[Cue]:
+    """The plan, the move, then the attributes."""
     steps = dict.fromkeys((act.type, act.goal or "") for act in acts)
     topic = next(iter(topics_of(acts)), None)
     cues: list[Cue] = [
         ("plan", tuple(label for step in steps for label in step)),
-        ("move", (move(topic, previous_topic(sample.example)),)),
+        ("move", (move(topic, previous_topic(example)),)),
     ]
-    cues += [("attribute", (name,)) for name in dict.fromkeys(acts[0].attributes)]
-    return [*cues, ("offer", ())] if sample.answer.items else cues
+    return cues + [("attribute", (name,)) for name in dict.fromkeys(acts[0].attributes)]
 
 
 def common_cues(samples: Iterable[Sample]) -> list[Cue]:

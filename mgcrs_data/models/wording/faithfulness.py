@@ -1,27 +1,37 @@
-"""Whether a reply keeps to its own dialogue: no number, title or name that comes from another."""
+"""Whether a reply states its facts, and has no number, title or name that comes from another dialogue."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
 from mgcrs_data.graph.names import Matcher, fold, title_of
 from mgcrs_data.models.wording.neighbours import entities_of, guesses_facts
-from mgcrs_data.models.wording.slots import QUOTED, slots_of
+from mgcrs_data.models.wording.slots import QUOTED, relation_kind, slots_of, template
 from mgcrs_data.tasks import Example, Sample, topics_of
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+# A fact counts as stated if its value's start is, since a long one is often cut short.
+_VALUE_START, _USUALLY = 6, 0.8
 
 
-class Names(Struct, dict=True):
-    """The entities of the training dialogues."""
-
-    known: list[str]
+class Faithfulness(Struct, dict=True):
+    known: list[str]  # The entities of the training dialogues.
+    optional: frozenset[str]  # The relations whose values training replies often leave unsaid.
 
     @classmethod
-    def fit(cls, samples: Iterable[Sample]) -> "Names":
-        return cls(sorted({name for sample in samples for name in entities_of(sample.example)}))
+    def fit(cls, samples: Sequence[Sample]) -> "Faithfulness":
+        stated = defaultdict(list)
+        for sample in samples:
+            for triple in sample.example.knowledge:
+                parts = template(sample.answer.text, {"object": triple.object}, loosely=True)
+                stated[relation_kind(triple)].append(any(part.slot for part in parts))
+        return cls(
+            sorted({name for sample in samples for name in entities_of(sample.example)}),
+            frozenset(kind for kind, said in stated.items() if sum(said) < _USUALLY * len(said)),
+        )
 
     @cached_property
     def _finder(self) -> Matcher:
@@ -32,8 +42,12 @@ class Names(Struct, dict=True):
         given = fold(" | ".join(_given(example)))
         numbers = {float(number) for number in _NUMBER.findall(given)}
         guessing = guesses_facts(example)
+        starts = [fold(triple.object[:_VALUE_START]) for triple in example.knowledge]
+        due = any(relation_kind(triple) not in self.optional for triple in example.knowledge)
 
         def faithful(reply: str) -> bool:
+            if due and not any(start in fold(reply) for start in starts):
+                return False
             named = [*self._finder.find(reply), *QUOTED.findall(reply)]
             return all(fold(title_of(name)) in given for name in named) and (
                 guessing or numbers.issuperset(map(float, _NUMBER.findall(reply)))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice, pairwise, repeat
 from math import fsum
 
-from mgcrs_data.metrics.tokens import TOKEN, normalize
+from mgcrs_data.metrics.tokens import TOKEN, normalize, tokenize
 from mgcrs_data.models.wording.consensus import Bag, Token, bag
 from mgcrs_data.models.wording.spoken import WORDS
 from mgcrs_data.tasks import Example, topics_of
@@ -42,10 +42,13 @@ def fuse(
 
     values = {text: worth(text) for text in candidates}
     shared = _SHARED.get(example.language, _SHARED_WORDS)
+    facts = "".join(tokenize(" ".join(triple.object for triple in example.knowledge)))
     joints: defaultdict[Spelled, list[tuple[str, int]]] = defaultdict(list)
     for donor in best(values, _DONORS):
         for joint, place in _joints(donor, shared):
-            joints[joint].append((donor, place))
+            # Joining at a phrase that stands twice in the facts would give one value for the other.
+            if facts.count("".join(joint)) < 2:
+                joints[joint].append((donor, place))
     for joins in range(1, _ROUNDS + 1):
         made = {
             text: worth(text) - joins * _JOIN_COST
@@ -55,7 +58,7 @@ def fuse(
             for text in (own[:cut] + donor[place:], donor[:place] + own[cut:])
             if text not in values
         }
-        sound = (text for text in best(made, len(made)) if _well_formed(text) and allowed(text))
+        sound = (text for text in best(made, len(made)) if well_formed(text) and allowed(text))
         values |= {text: made[text] for text in islice(sound, _BEAM)}
     return _polished(best(values, 1)[0], worth, example)
 
@@ -90,7 +93,7 @@ def _joints(text: str, shared: int) -> list[tuple[Spelled, int]]:
     return joints
 
 
-def _well_formed(text: str) -> bool:
+def well_formed(text: str) -> bool:
     """Its brackets are closed, and it says nothing twice."""
     if any(text.count(pair[0]) != text.count(pair[1]) for pair in _BRACKETS):
         return False

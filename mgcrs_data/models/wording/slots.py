@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from mgcrs_data.corpus import Triple
 from mgcrs_data.models.situation import recent_topics
 from mgcrs_data.tasks import Example, topics_of
 
@@ -36,6 +37,11 @@ def slots_of(example: Example) -> dict[str, str]:
     return slots
 
 
+def relation_kind(triple: Triple) -> str:
+    """A relation with digits is a value itself, such as the date of a weather report."""
+    return re.sub(r"\d+", "", triple.relation)
+
+
 def _claims(example: Example) -> Iterator[tuple[str, str]]:
     yield from (("item", item.title) for item in example.items)
     topics = topics_of(example.acts)
@@ -44,8 +50,7 @@ def _claims(example: Example) -> Iterator[tuple[str, str]]:
     yield from zip(("topic", "second topic"), (t for t in topics if t not in sentences), strict=False)
     seen: Counter[str] = Counter()
     for triple in example.knowledge:
-        # A relation with digits is a value itself, such as the date of a weather report.
-        relation = re.sub(r"\d+", "", triple.relation)
+        relation = relation_kind(triple)
         seen[relation] += 1
         yield f"object {relation} {seen[relation]}", triple.object
         yield f"subject {relation} {seen[relation]}", triple.subject
