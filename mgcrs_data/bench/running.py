@@ -114,7 +114,7 @@ def run(
 
 
 def _answer(model: Model, posed: Sequence[Sample], pipeline: bool) -> tuple[list[Answer], float]:
-    """The model's answers, and the seconds that predicting took. Several processes share the dialogues out."""
+    """The model's answers, and the seconds that predicting took. Several processes share out the work."""
 
     def predicted(own: list[Sample]) -> list[Output]:
         examples = [sample.example for sample in own]

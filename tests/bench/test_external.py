@@ -102,7 +102,7 @@ def test_names_in_place_of_item_ids_get_a_warning(score, gold_lines, caplog):
 
 
 def test_the_class_in_the_manual_runs(mgcrs, data, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "benchmarks.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "extending.md").read_text("utf-8")
     (code,) = (block for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "(Model)" in block)
     (tmp_path / "manuals_model.py").write_text(code, "utf-8")
     monkeypatch.syspath_prepend(tmp_path)

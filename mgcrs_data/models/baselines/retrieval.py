@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from mgcrs_data.models.base import Model, Settings, Training
+from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.memory import Memory, replies_of
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.models.wording.consensus import consensus
@@ -32,6 +33,10 @@ class Retrieval(Model):
 
     def _word(self, examples: Sequence[Example]) -> list[str]:
         return list(map(consensus, self.memory.neighbours.nearest(examples, self.settings.neighbours)))
+
+    @property
+    def facts(self) -> Facts:
+        return self.memory.facts
 
     def confidence(self, examples: Sequence[Example]) -> list[float]:
         return [plan.confidence for plan in self.memory.planner.plan(examples, self.context)]

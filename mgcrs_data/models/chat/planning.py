@@ -1,6 +1,5 @@
 """The bot's next turn, from whichever tasks a model has learned, and never with a refused item."""
 
-import re
 from collections.abc import Collection
 from typing import Any, Protocol, runtime_checkable
 
@@ -15,9 +14,9 @@ from mgcrs_data.models.base import Model
 from mgcrs_data.models.chat.reactions import refused, words
 from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.grounding import grounded
+from mgcrs_data.models.wording.neighbours import guesses_facts
+from mgcrs_data.models.wording.slots import QUOTED
 from mgcrs_data.tasks import Example, Task, goals_of
-
-_QUOTED = re.compile(r'[《『「“"]([^《『「“"》』」”]+)[》』」”"]')
 
 
 @runtime_checkable
@@ -26,6 +25,14 @@ class _Selective(Protocol):
 
     @property
     def learned_tasks(self) -> tuple[Task, ...]: ...
+
+
+@runtime_checkable
+class _Remembering(Protocol):
+    """A model that knows no facts but the graph's and these. Any other value that it states is made up."""
+
+    @property
+    def facts(self) -> Facts: ...
 
 
 class Bot:
@@ -44,7 +51,13 @@ class Bot:
         banned, named = set(map(bare, titles)) - {""}, Matcher(titles).find
         planned = self._plan(example)
         acts = self._allowed(planned, example, banned)
-        worded = grounded(example, acts, Facts({}), self.model.context)
+        facts = self.model.facts if isinstance(self.model, _Remembering) else None
+        worded = grounded(example, acts, facts or Facts({}), self.model.context)
+        if facts and guesses_facts(worded):
+            asked = {name for act in example.previous_acts for name in act.attributes}
+            if acts[0].attributes[0] in asked:
+                return Turn("bot", words(example.language)["ignorant"], acts=acts)
+            worded = replace(worded, acts=(acts := (replace(acts[0], attributes=()),)))
         # A model's own `response` knows its own facts, but may follow a plan that has been overruled.
         attempts = [example, worded] if acts == planned else [worded, example]
         replies = ((self.ask(attempt, attempt.task) or "").strip() for attempt in attempts)
@@ -91,7 +104,7 @@ class Bot:
 
 
 def quoted_titles(text: str) -> list[str]:
-    return list(dict.fromkeys(title_of(name.strip()) for name in _QUOTED.findall(text) if bare(name)))
+    return list(dict.fromkeys(title_of(name.strip()) for name in QUOTED.findall(text) if bare(name)))
 
 
 def _act_of(goal: str, topic: str | None) -> Act:

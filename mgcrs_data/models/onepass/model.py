@@ -14,6 +14,7 @@ from safetensors.torch import load_model, save_model
 from transformers import AutoModelForMaskedLM
 
 from mgcrs_data.models.base import Context, Likelihood, Model, Training
+from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.memory import Memory, replies_of
 from mgcrs_data.models.neural.backbones import Backbone, default_bert
 from mgcrs_data.models.neural.hardware import inference
@@ -147,6 +148,10 @@ class OnePass(Model):
                 answers = self.learned.memory.answer(posed, self.context, word, beliefs)
                 outputs.update(zip(indices, answers, strict=True))
         return [outputs[index] for index in range(len(examples))]
+
+    @property
+    def facts(self) -> Facts:
+        return self.learned.memory.facts
 
     def confidence(self, examples: Sequence[Example]) -> list[float]:
         found: dict[int, float] = {}

@@ -1,12 +1,13 @@
 import pytest
+from builders import dialogue
 from click.testing import CliRunner
 
 from mgcrs_data import bench
 from mgcrs_data.cli import main
-from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, validate
-from mgcrs_data.models import Context, Model, Settings, resolve, save_model
+from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, Turn, validate
+from mgcrs_data.models import Context, Model, Settings, Training, resolve, save_model
 from mgcrs_data.models.chat import Conversation
-from mgcrs_data.tasks import TopicChoice
+from mgcrs_data.tasks import Material, TopicChoice
 
 FILMS = (Item("1", "活着(1994)"), Item("2", "英雄"), Item("3", "一代宗师"))
 
@@ -137,3 +138,19 @@ def test_saving_never_replaces_another_file(runs, sample, tmp_path):
         assert "name another file" in chat(runs / "previous", "-o", path, typed="你好\n", status=2)
         assert path.read_bytes() == before
     assert "no trained model" in chat(tmp_path, typed="", status=2)
+
+
+def test_a_value_that_the_model_does_not_know_is_not_made_up():
+    def told(name, relation, value):
+        acts = (Act("qa", name, (relation,)),)
+        answer = Turn(
+            "bot", f"{name}的{relation}是{value}", acts=acts, knowledge=(Triple(name, relation, value),)
+        )
+        return dialogue(name, Turn("user", f"{name}的{relation}是什么", acts=acts), answer)
+
+    stars = [told(name, "星座", "白羊座") for name in ("成龙", "周迅", "葛优", "巩俐")]
+    stars += [told(name, "血型", "O型") for name in ("张译", "黄渤", "徐峥", "姜文")]
+    model = resolve("retrieval").create(Context())
+    model.fit(Training(Material(stars)))
+    assert Conversation(model).say("成龙的星座是什么").bot.text == "成龙的星座是白羊座"
+    assert Conversation(model).say("黄渤的星座是什么").bot.text == "抱歉，这个我还不清楚。"
