@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from mgcrs_data.corpus import Act, Triple, Turn
+from mgcrs_data.corpus import Act, Item, Triple, Turn
 from mgcrs_data.models.wording.consensus import Reply, bag, consensus
 from mgcrs_data.models.wording.faithfulness import Faithfulness
-from mgcrs_data.models.wording.fusion import fuse
+from mgcrs_data.models.wording.fusion import fuse, well_formed
 from mgcrs_data.models.wording.neighbours import Neighbours
 from mgcrs_data.models.wording.slots import shortened, template
 from mgcrs_data.models.wording.spoken import spoken
@@ -27,6 +27,7 @@ def shown(text, slots, loosely=False):
         ("Upon Up", {"topic": "Up"}, "Upon <topic>"),
         ("听中国魂吧", {"item": "中国魂 (Live)"}, "听<item>吧"),
         ("他生于1961年7月10日。", {"object": "1961-7-10"}, "他生于<object>。"),
+        ("She's an honest and kind actress.", {"object": "The honest and kind actor"}, "She's an <object>."),
         ("是很有中国味儿的一部动画片。", {"object": REVIEW}, "是很有中国味儿的一部动画片。"),
     ],
 )
@@ -172,3 +173,16 @@ def test_a_join_never_gives_one_value_of_a_fact_for_another():
     whole = "最高的气温5度最低的气温8度"
     example = asked(knowledge=(Triple("今天", "天气", whole),))
     assert fuse([whole], sure_of("最高的气温8度"), anything, example) == whole
+
+
+def test_a_reply_that_recommends_names_its_item():
+    faithful = Faithfulness.fit([]).judge(replace(asked(), items=(Item("1", "活着(1994)"),)))
+    assert (faithful("看《活着》吧"), faithful("你会喜欢的")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "text", ["那名侦探柯南名侦探柯南", "配乐乐乐", "好的，好的", "It is good good.", "看《活着"]
+)
+def test_a_stutter_or_an_open_bracket_is_not_well_formed(text):
+    assert not well_formed(text)
+    assert well_formed("谢谢，去看看2000年的《活着》吧")

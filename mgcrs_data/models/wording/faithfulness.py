@@ -1,4 +1,4 @@
-"""Whether a reply states its facts, and has no number, title or name that comes from another dialogue."""
+"""Whether a reply states its item and facts, and has no number, title or name of another dialogue."""
 
 import re
 from collections import defaultdict
@@ -43,10 +43,12 @@ class Faithfulness(Struct, dict=True):
         numbers = {float(number) for number in _NUMBER.findall(given)}
         guessing = guesses_facts(example)
         starts = [fold(triple.object[:_VALUE_START]) for triple in example.knowledge]
+        offered = fold(title_of(example.items[0].title)) if example.items else ""
         due = any(relation_kind(triple) not in self.optional for triple in example.knowledge)
 
         def faithful(reply: str) -> bool:
-            if due and not any(start in fold(reply) for start in starts):
+            text = fold(reply)
+            if offered not in text or (due and not any(start in text for start in starts)):
                 return False
             named = [*self._finder.find(reply), *QUOTED.findall(reply)]
             return all(fold(title_of(name)) in given for name in named) and (

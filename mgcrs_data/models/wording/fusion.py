@@ -8,18 +8,18 @@ from itertools import islice, pairwise, repeat
 from math import fsum
 
 from mgcrs_data.metrics.tokens import TOKEN, normalize, tokenize
+from mgcrs_data.models.situation import recent_topics
 from mgcrs_data.models.wording.consensus import Bag, Token, bag
 from mgcrs_data.models.wording.spoken import WORDS
 from mgcrs_data.tasks import Example, topics_of
 
 Spelled = tuple[str, ...]
 
-_SPELLED = re.compile(rf"\s*(?:{TOKEN.pattern})")
 _STOPS, _BRACKETS = frozenset(",。!?~;."), ("『』", "《》", "“”", "「」", "【】", "[]", "()", "（）")
+_STUTTER = re.compile(r"([^\W\d]{3,})\s?\1|([^\W\d])\2\2")
 _DONORS, _BEAM, _ROUNDS = 16, 2, 2
-# Two replies are joined where they share this many characters, so that every short phrase is someone's.
-_SHARED = {"zh": 3}
-_SHARED_WORDS = 2
+# Two replies are joined where they share this many tokens, so that every short phrase is someone's.
+_SHARED = 3
 # A reply that someone wrote whole is the safer one, so a join must gain this much.
 _JOIN_COST = 0.008
 
@@ -41,11 +41,13 @@ def fuse(
         return sorted(values, key=lambda text: (-values[text], text))[:count]
 
     values = {text: worth(text) for text in candidates}
-    shared = _SHARED.get(example.language, _SHARED_WORDS)
+    # Every candidate was given the same topics, so sharing one says no more than sharing a token.
+    topics = sorted({*topics_of(example.acts), *recent_topics(example)[:2]}, key=lambda t: (-len(t), t))
+    unit = re.compile(rf"\s*(?:{'|'.join([*map(re.escape, topics), TOKEN.pattern])})")
     facts = "".join(tokenize(" ".join(triple.object for triple in example.knowledge)))
     joints: defaultdict[Spelled, list[tuple[str, int]]] = defaultdict(list)
     for donor in best(values, _DONORS):
-        for joint, place in _joints(donor, shared):
+        for joint, place in _joints(donor, unit):
             # Joining at a phrase that stands twice in the facts would give one value for the other.
             if facts.count("".join(joint)) < 2:
                 joints[joint].append((donor, place))
@@ -53,7 +55,7 @@ def fuse(
         made = {
             text: worth(text) - joins * _JOIN_COST
             for own in best(values, _BEAM)
-            for joint, cut in _joints(own, shared)
+            for joint, cut in _joints(own, unit)
             for donor, place in joints.get(joint, ())
             for text in (own[:cut] + donor[place:], donor[:place] + own[cut:])
             if text not in values
@@ -76,26 +78,26 @@ def _polished(reply: str, worth: Callable[[str], float], example: Example) -> st
 
 
 @lru_cache(maxsize=4096)
-def _joints(text: str, shared: int) -> list[tuple[Spelled, int]]:
+def _joints(text: str, unit: re.Pattern[str]) -> list[tuple[Spelled, int]]:
     """The places where a reply can be cut, each with what another must have there: a phrase, or a pause."""
-    found = list(_SPELLED.finditer(text))
+    found = list(unit.finditer(text))
     tokens = [normalize(match[0]).strip() for match in found]
     joints, pauses = [], 0
     for count, (match, following) in enumerate(pairwise(found), 1):
-        if count >= shared:
-            joints.append((tuple(tokens[count - shared : count]), match.end()))
+        if count >= _SHARED:
+            joints.append((tuple(tokens[count - _SHARED : count]), match.end()))
         if tokens[count - 1] not in _STOPS or tokens[count] in _STOPS or following[0][0].isdigit():
             continue
         # An opening such as "well," can only stand for another, and a mere "OK." can end no other reply.
         pauses += 1
-        if len(tokens) - count > shared:
+        if len(tokens) - count > _SHARED:
             joints.append((("," if tokens[count - 1] == "," else ".", str(pauses == 1)), match.end()))
     return joints
 
 
 def well_formed(text: str) -> bool:
     """Its brackets are closed, and it says nothing twice."""
-    if any(text.count(pair[0]) != text.count(pair[1]) for pair in _BRACKETS):
+    if _STUTTER.search(text) or any(text.count(pair[0]) != text.count(pair[1]) for pair in _BRACKETS):
         return False
     clauses = [bag(clause) for clause in re.split(r"[，。！？~～；,!?;]|\.\s", text) if clause.strip()]
     return not any(_echoes(one, other) for index, one in enumerate(clauses) for other in clauses[:index])

@@ -136,6 +136,12 @@ def _near(text: str, value: str, loosely: bool) -> tuple[int, int] | None:
     start, end = blocks[0].a, blocks[-1].a + blocks[-1].size
     if shared < 0.5 * (end - start):
         return None
+    # The words around it stay whole, and keep their spaces.
+    start, end = start + text[start].isspace(), end - text[end - 1].isspace()
+    while _joined(text, start):
+        start -= 1
+    while _joined(text, end):
+        end += 1
     # A unit or a particle left over at the end of the clause belongs to the value.
     closing = _CLAUSE_END.search(text, end)
     return start, closing.start() if closing and closing.start() - end <= 1 else end
