@@ -72,7 +72,7 @@ def _polished(reply: str, worth: Callable[[str], float], example: Example) -> st
     for pair in WORDS["interchangeable"]:
         ways = (str.maketrans(old, new) for old, new in (pair, pair[::-1]) if set(old).isdisjoint(fixed))
         reply = max([reply, *map(reply.translate, ways)], key=worth)
-    endings = WORDS["endings"].get(example.language, [])
+    endings: list[str] = WORDS["endings"].get(example.language, [])
     body = reply.rstrip("".join(endings) + "，,")
     return max([body + ending for ending in endings if body[-1:].isalnum()] or [reply], key=worth)
 
