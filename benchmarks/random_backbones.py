@@ -28,6 +28,9 @@ def make_backbones(folder: Path, dialogues: Iterable[Dialogue], tiny: bool) -> d
     end, start = tokenizer.sep_token_id, tokenizer.cls_token_id
     ids = {"vocab_size": len(pieces), "pad_token_id": tokenizer.pad_token_id, "eos_token_id": end}
     stack = {"hidden_size": width, "num_attention_heads": heads, "intermediate_size": 4 * width, **ids}
+    # The usual 0.02 suits a wide network. A narrow one that starts so faint is slow to heed its input.
+    spread = 0.1 if tiny else 0.02
+    stack["initializer_range"] = spread
     halves = {
         f"{half}_{key}": value
         for half in ("encoder", "decoder")
@@ -42,7 +45,7 @@ def make_backbones(folder: Path, dialogues: Iterable[Dialogue], tiny: bool) -> d
         "bart": (
             classes.AutoModelForSeq2SeqLM,
             {"d_model": width, "max_position_embeddings": 512, "bos_token_id": start, **halves, **ids}
-            | {"decoder_start_token_id": end, "forced_eos_token_id": end},
+            | {"decoder_start_token_id": end, "forced_eos_token_id": end, "init_std": spread},
         ),
         "t5": (
             classes.AutoModelForSeq2SeqLM,

@@ -11,10 +11,10 @@ from mgcrs_data.tasks import TopicChoice, samples
 
 OVERFIT = {"epochs": 100, "learning_rate": 6e-3, "batch_size": 12}
 # With larger steps, a random encoder-decoder learns to ignore its source.
-GENTLY = {"learning_rate": 2e-3, "batch_size": 8}
+GENTLY = {"epochs": 160, "learning_rate": 2e-3, "batch_size": 8}
 CASES = [
-    ("unimind-n", "bart", GENTLY | {"tuning_epochs": 3}),
-    ("unimind-s", "bart", GENTLY | {"tuning_epochs": 3}),
+    ("unimind-n", "bart", GENTLY | {"tuning_epochs": 10}),
+    ("unimind-s", "bart", GENTLY | {"tuning_epochs": 10}),
     ("seq2seq", "bert", GENTLY),
     ("encoder", "bert", {"epochs": 60}),
     ("plato-prompt", "bert", {"top_k": 1}),
