@@ -141,3 +141,13 @@ def test_a_run_for_items_alone_trains_no_network(tiny_bert, sample, caplog):
     assert "training, epoch" not in caplog.text
     (ranking,) = model.predict([samples(sample[6:], ["item"])[0].example])
     assert set(ranking) <= {item.id for item in catalogue}
+
+
+def test_a_goal_is_expected_to_go_on_only_if_training_never_met_it(tiny_bert):
+    def exchange(id_, goal):
+        wish = Turn("user", "想看电影", acts=(Act("recommendation", goal=goal),))
+        return dialogue(id_, wish, Turn("bot", "看吧", acts=(Act("recommendation", goal="推荐电影"),)))
+
+    model = fitted([exchange(str(n), "请求推荐") for n in range(4)], backbone=tiny_bert, network_weight=0)
+    posed = samples([exchange("a", "请求推荐"), exchange("b", "问天气")], ["goal"])
+    assert model.predict([sample.example for sample in posed]) == [("推荐电影",), ("问天气",)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mgcrs_data.corpus.model import Speaker
 from mgcrs_data.models.planning.cues import EXCLUSIVE, Beliefs, act_cues
-from mgcrs_data.models.planning.planner import speaker_of
+from mgcrs_data.models.planning.planner import Planner, speaker_of
 from mgcrs_data.tasks import Example
 
 # The network's odds against the rest, chosen on held-out dialogues with this many in training.
@@ -40,7 +40,13 @@ class Blend(NamedTuple):
             share = plan if cue[0] in EXCLUSIVE else attribute
             rest = sum(other.get(cue, 0) for other in others) / len(others)
             blended[cue] = share * network.get(cue, 0) + (1 - share) * rest
-        if example.previous_acts and (staying := act_cues(example.previous_acts, example))[0] not in blended:
-            blended = {cue: (1 - _STAYING) * belief for cue, belief in blended.items()}
-            blended |= {cue: blended.get(cue, 0) + _STAYING for cue in staying}
         return blended
+
+
+def with_staying(beliefs: Beliefs, example: Example, planner: Planner) -> Beliefs:
+    """Expect the previous act to go on, if training met its plan in neither speaker's turns."""
+    staying = act_cues(example.previous_acts, example) if example.previous_acts else []
+    if not staying or any(staying[0] in side.reader.cues for side in planner.sides.values()):
+        return beliefs
+    beliefs = {cue: (1 - _STAYING) * belief for cue, belief in beliefs.items()}
+    return beliefs | {cue: beliefs.get(cue, 0) + _STAYING for cue in staying}

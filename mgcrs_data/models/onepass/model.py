@@ -22,7 +22,7 @@ from mgcrs_data.models.neural.settings import Count, NeuralSettings, Size
 from mgcrs_data.models.neural.trainer import Stage, train
 from mgcrs_data.models.onepass import attention
 from mgcrs_data.models.onepass.batching import Outputs, collate
-from mgcrs_data.models.onepass.blending import Blend
+from mgcrs_data.models.onepass.blending import Blend, with_staying
 from mgcrs_data.models.onepass.expectation import Expectation
 from mgcrs_data.models.onepass.layout import stretches
 from mgcrs_data.models.onepass.lessons import CUED_TASKS, LEARNED_TASKS, Pack, collate_packs, lessons, packs
@@ -194,7 +194,8 @@ class OnePass(Model):
         for example, network, linear in zip(posed, neural, learned.memory.planner.read(posed), strict=True):
             speaker = speaker_of(example)
             trees = learned.forest.read([example]) if learned.forest and speaker == "bot" else []
-            blended[example.turn, speaker] = learned.blend.beliefs(example, network, [linear, *trees])
+            beliefs = learned.blend.beliefs(example, network, [linear, *trees])
+            blended[example.turn, speaker] = with_staying(beliefs, example, learned.memory.planner)
         return [blended[example.turn, speaker_of(example)] for example in examples]
 
     def _word(self, reading: Reading | None, examples: Sequence[Example]) -> list[str]:
