@@ -9,14 +9,14 @@ from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.grounding import grounded
 from mgcrs_data.models.planning.cues import Beliefs
-from mgcrs_data.models.planning.planner import MOST_DIALOGUES, Plan, Planner
+from mgcrs_data.models.planning.planner import Plan, Planner, drawn_materials
 from mgcrs_data.models.wording.neighbours import Neighbours
 from mgcrs_data.tasks import Example, Output, Sample
 
 
 def replies_of(training: Training, context: Context) -> list[Sample]:
     """The `nlg` samples that are remembered."""
-    materials = [material.at_most(MOST_DIALOGUES, context.seed) for material in training.best_at_hand]
+    materials = drawn_materials(training, context.seed)
     return [sample for material in materials for sample in material.samples("nlg")]
 
 

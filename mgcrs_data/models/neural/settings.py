@@ -8,7 +8,6 @@ from mgcrs_data.models.base import Settings
 
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]
-Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class NeuralSettings(Settings, frozen=True, kw_only=True):

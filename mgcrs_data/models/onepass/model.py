@@ -32,7 +32,7 @@ from mgcrs_data.models.onepass.reading import Reading
 from mgcrs_data.models.onepass.writer import Writer
 from mgcrs_data.models.planning.cues import Beliefs, common_cues
 from mgcrs_data.models.planning.forest import Forest
-from mgcrs_data.models.planning.planner import MOST_DIALOGUES, speaker_of
+from mgcrs_data.models.planning.planner import drawn_materials, speaker_of
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.models.wording.spoken import spoken
 from mgcrs_data.progress import track
@@ -97,7 +97,7 @@ class OnePass(Model):
             training.checkpoints,
         )
         self.expectation.cpu().eval()
-        drawn = (material.at_most(MOST_DIALOGUES, context.seed) for material in training.best_at_hand)
+        drawn = drawn_materials(training, context.seed)
         forest = Forest.fit(
             [sample for material in drawn for sample in material.samples("dap")], context.seed
         )

@@ -17,7 +17,7 @@ from mgcrs_data.models.planning.planner import speaker_of
 from mgcrs_data.models.wording.slots import shortened
 from mgcrs_data.tasks import Example
 
-_TEMPERATURE, _SMALLEST_SHARE, _LONGEST_VALUE = 0.8, 0.1, 60
+_TEMPERATURE, _SMALLEST_SHARE = 0.8, 0.1
 
 
 class _Rows(NamedTuple):
@@ -83,7 +83,7 @@ class Reading:
             goals.append(pieces[0].id)
             values.append(
                 {
-                    slot: shortened(value, _LONGEST_VALUE) if slot.startswith("object") else value
+                    slot: shortened(value) if slot.startswith("object") else value
                     for slot, value in slots.items()
                 }
             )

@@ -16,12 +16,17 @@ from mgcrs_data.models.planning.topics import NO_TOPIC, Habits, topic_candidates
 from mgcrs_data.models.recommending.recommender import Recommender
 from mgcrs_data.models.recommending.shelf import shelf_of
 from mgcrs_data.models.sparse import Ranker
-from mgcrs_data.tasks import Example, Output, Sample, TopicChoice, goals_of, topics_of
+from mgcrs_data.tasks import Example, Material, Output, Sample, TopicChoice, goals_of, topics_of
 
-MOST_DIALOGUES = 10_000
+_MOST_DIALOGUES = 10_000
 _MOST_RANKED_TURNS, _CHUNK = 6_000, 512
 # Scores are F1 over sets, for which a label is worth giving well below even odds.
 _ATTRIBUTE_THRESHOLD, _FURTHER_TOPIC_THRESHOLD = 0.3, 0.4
+
+
+def drawn_materials(training: Training, seed: int) -> list[Material]:
+    """The dialogues that the learners without a transformer take. All of them get the same draw."""
+    return [material.at_most(_MOST_DIALOGUES, seed) for material in training.best_at_hand]
 
 
 class Plan(NamedTuple):
@@ -62,8 +67,8 @@ class Planner(Struct):
     def fit(cls, training: Training, context: Context) -> "Planner":
         groups = [
             group
-            for material in training.best_at_hand
-            for group in material.at_most(MOST_DIALOGUES, context.seed).by_dialogue("nlu", "dap")
+            for material in drawn_materials(training, context.seed)
+            for group in material.by_dialogue("nlu", "dap")
         ]
         samples = [sample for group in groups for sample in group]
         # A ranker must learn how far to trust habits that its own dialogue had no part in.

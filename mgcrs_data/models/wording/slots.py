@@ -147,7 +147,7 @@ def _near(text: str, value: str, loosely: bool) -> tuple[int, int] | None:
     return start, closing.start() if closing and closing.start() - end <= 1 else end
 
 
-def shortened(value: str, length: int) -> str:
+def shortened(value: str, length: int = 60) -> str:
     """A value up to the end of the first clause that makes it `length` long, with no closing mark."""
     closing = _CLAUSE_END.search(value, min(length, len(value)))
     return value[: closing.start() if closing else None].rstrip("，。！？；,.!?; ") or value

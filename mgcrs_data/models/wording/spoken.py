@@ -10,7 +10,6 @@ from mgcrs_data.models.wording.slots import shortened
 from mgcrs_data.tasks import Example
 
 WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
-_LONGEST_VALUE = 60
 
 
 def spoken(example: Example) -> Example:
@@ -29,6 +28,4 @@ def statement(example: Example) -> str:
     """The first fact of an `nlg` example in plain words."""
     fact = example.knowledge[0]
     form: str = WORDS["statements"].get(example.language, "{object}")
-    return form.format(
-        subject=fact.subject, relation=fact.relation, object=shortened(fact.object, _LONGEST_VALUE)
-    )
+    return form.format(subject=fact.subject, relation=fact.relation, object=shortened(fact.object))
