@@ -44,7 +44,7 @@ def _dulemon(record: Record, mark: str) -> Record:
 SAMPLES: dict[str, tuple[str, str | Path, Marker]] = {
     "durecdial 1.0": ("durecdial", "durecdial1/dev.txt", _durecdial),
     "durecdial 2.0": ("durecdial", "durecdial2/zh_dev.txt", _durecdial),
-    "tgredial": ("tgredial", "tgredial/valid_data.pkl", _turns("messages", "content", "conv_id")),
+    "tgredial": ("tgredial", "tgredial-original/valid_data.pkl", _turns("messages", "content", "conv_id")),
     "kdconv": ("kdconv", "kdconv/film/dev.json", _turns("messages", "message")),
     "risawoz": ("risawoz", "risawoz/zh_fewshot.json", _turns("dialogue", "user_utterance", "dialogue_id")),
     "dulemon": ("dulemon", "dulemon/both/dev.json", _dulemon),

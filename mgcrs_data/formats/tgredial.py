@@ -14,6 +14,7 @@ from mgcrs_data.formats.records import PERSONA, WATCHED, Record, checked, dialog
 
 T = TypeVar("T")
 _LABELS = LABELS["tgredial"]
+_UNLISTED = "watched films that no movies_with_mentions.csv names, which are left out"
 _Label = list[str | list[str] | None]
 
 
@@ -72,13 +73,16 @@ def _catalogue(file: InputFile) -> Iterator[tuple[str, Item]]:
 
 class _Reader:
     def __init__(self, file: InputFile, job: Job) -> None:
+        self._job = job
         self._personas = _lookup(job.companion(file, "user2TopicSent.pkl"), dict[str, list[str]])
         histories = job.companion(file, f"{file.relative.stem.partition('_')[0]}_identity2history.pkl")
         self._histories = _lookup(histories, dict[str, list[int | str]])
         catalogue = job.companion(file, "movies_with_mentions.csv")
         films = list(_catalogue(catalogue)) if catalogue else []
-        job.catalogue += [film for _, film in films]
+        # The file lists the films in the order in which the dialogues first recommend them.
+        job.catalogue += sorted(film for _, film in films)
         self._films = {film.id: film for _, film in films} | dict(films)
+        self._unknown_film = str(len(films))
 
     def to_dialogue(self, record: Record) -> Dialogue:
         source = checked(record, _Conversation)
@@ -98,12 +102,14 @@ class _Reader:
         )
 
     def _watched(self, source: _Conversation, turns: Sequence[Turn]) -> list[str]:
-        """The history at the first recommendation. Later ones hold this dialogue's own films."""
+        """The history at the first recommendation. A later one could hold this dialogue's own films."""
         keys = (f"{source.conv_id}/{message.local_id}" for message in source.messages)
         numbers = next((self._histories[key] for key in keys if key in self._histories), [])
-        films = (self._films.get(str(number)) or Item("", str(number)) for number in numbers)
+        films = [self._films.get(number) for number in map(str, numbers) if number != self._unknown_film]
+        if not all(films):
+            self._job.odd(_UNLISTED, str(source.conv_id))
         to_come = {item.id for turn in turns for item in turn.items}
-        return [film.name for film in films if film.id not in to_come]
+        return [film.name for film in films if film and film.id not in to_come]
 
 
 def _turns(source: _Conversation) -> Iterator[Turn]:

@@ -77,7 +77,8 @@ def read(file: InputFile, job: Job) -> Results:
         language = source.language or language_of(turn.utterance for turn in source.conversation)
         segmented = corpus == "durecdial" and not source.corpus
         turns = tuple(_turn(turn, language if segmented else None, prefix) for turn in source.conversation)
-        watched = (names.get(str(number), str(number)) for number in source.knowledge.item_history)
+        # A number past the catalogue stands for an unknown film.
+        watched = filter(None, (names.get(str(number)) for number in source.knowledge.item_history))
         rest = [without(turn, "role", "utterance") for turn in record["conversation"]]
         return Dialogue(
             id=job.numbered(content_id(corpus, source)) if source.id is None else str(source.id),

@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, validate
-from mgcrs_data.corpus.identity import fingerprint
+from mgcrs_data.corpus.identity import bare, fingerprint
 from mgcrs_data.errors import DataError
+from mgcrs_data.formats import convert
 from mgcrs_data.formats.durecdial import to_dialogue
+from mgcrs_data.formats.durecdial.plan import title
 from mgcrs_data.formats.durecdial.text import strip_markers, written
 
 FILES = {"1.0": "durecdial1/dev.txt", "zh": "durecdial2/zh_dev.txt", "en": "durecdial2/en_dev.txt"}
@@ -137,6 +139,43 @@ def test_a_goal_takes_up_its_items_in_turn_under_either_key_spelling():
     assert [item.name for turn in dialogue.turns for item in turn.items] == ["活着", "归来"]
     assert dialogue.turns[0].acts[0] == Act("qa", "巩俐", ("身高",), "问答", "derived")
     assert json.loads(dialogue.extra) == {"goal": PLAN, "by": 7}
+
+
+def test_news_is_no_item_and_its_topic_is_the_star(converted):
+    turns = [turn for d in converted["1.0"] for turn in d.turns]
+    news = [turn for turn in turns if turn.acts[0].goal == "新闻推荐"]
+    assert "周杰伦" in {turn.acts[0].topic for turn in news}
+    assert (sum(len(turn.items) for turn in news), sum(len(turn.items) for turn in turns)) == (0, 728)
+
+
+def test_a_goal_has_one_name_however_it_is_spelled():
+    plan = "[1]问天气(User主动)-->[2]poi推荐(Bot推荐在 『大清花饺子』 订 『糖醋排骨』)"
+    turn = to_dialogue({"goals": plan, "conversation": ["[1]冷吗", "[2]去 『大清花饺子』 吧"]}).turns[1]
+    assert (turn.acts[0].goal, turn.items[0].name) == ("兴趣点推荐", "大清花饺子")
+
+
+def test_the_baselines_goals_fall_on_their_turns_though_its_lists_are_short(public):
+    dialogues = list(public("durecdial", "durecdial1-baseline"))
+    turns = [turn for d in dialogues for turn in d.turns]
+    assert sum(d.turns[0].speaker == "bot" for d in dialogues) == 35
+    assert all(turn.acts for turn in turns)
+    names = [entry.value in turn.text for turn in turns for entry in turn.profile_updates]
+    assert names == [True] * 12
+    assert mean(title(item.name) in bare(turn.text) for turn in turns for item in turn.items) > 0.95
+    assert {turn.acts[0].topic for turn in dialogues[0].turns} == {"吴亦凡", None}
+
+
+def test_the_baselines_markers_place_its_goals_and_else_a_short_list_labels_nothing(write, caplog):
+    goals = [[" 问 天气 ", "", " 问 天气 "], [" 美食 推荐 ", "", " 问 天气 "]]
+    marked = {"goal": goals, "label": "user", "conversation": ["[1] 冷 吗", "冷", "哦", "[2] 吃 鱼"]}
+    bare_record = marked | {"conversation": ["冷 吗", "冷", "哦", "吃 鱼"]}
+    first, second = convert("auto", write("dev.txt", [marked, bare_record]))
+    assert [(t.acts[0].goal, t.acts[0].topic) for t in first.turns[2:]] == [
+        ("问天气", None),
+        ("美食推荐", None),
+    ]
+    assert [(turn.speaker, turn.acts) for turn in second.turns[:2]] == [("user", ()), ("bot", ())]
+    assert f"does not fit the turns, and so no labels: {second.id}" in caplog.text
 
 
 @pytest.mark.parametrize(

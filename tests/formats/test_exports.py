@@ -19,7 +19,7 @@ from mgcrs_data.formats import EXPORTS, convert, export
 SAMPLES = [
     ("durecdial", "durecdial2/zh_dev.txt"),
     ("durecdial", "durecdial2/en_dev.txt"),
-    ("tgredial", "tgredial"),
+    ("tgredial", "tgredial-original"),
     ("kdconv", "kdconv"),
     ("risawoz", "risawoz"),
     ("dulemon", "dulemon"),
@@ -38,7 +38,7 @@ def mixed(public):
 
 
 def test_json_lines_give_back_the_same_file_with_its_catalogue(public, mgcrs, tmp_path):
-    public("tgredial", "tgredial").save(before := tmp_path / "before.parquet")
+    public("tgredial", "tgredial-original").save(before := tmp_path / "before.parquet")
     mgcrs("export", before, "--format", "jsonl", "-o", lines := tmp_path / "test.jsonl")
     mgcrs("convert", "auto", lines, "-o", after := tmp_path / "after.parquet")
     assert len(lines.read_text().splitlines()) == 757

@@ -19,7 +19,8 @@ from mgcrs_data.formats.job import split_of
         ("durecdial", "durecdial1", 710, 10_865, "dev"),
         ("durecdial", "durecdial2/zh_dev.txt", 610, 9_517, "dev"),
         ("durecdial", "durecdial2/en_dev.txt", 610, 9_517, "dev"),
-        ("tgredial", "tgredial", 757, 9_764, "dev"),
+        ("durecdial", "durecdial1-baseline", 100, 1_524, "train"),
+        ("tgredial", "tgredial-original", 757, 9_764, "dev"),
         ("kdconv", "kdconv", 450, 9_321, "dev"),
         ("risawoz", "risawoz", 100, 1_318, "unsplit"),
         ("dulemon", "dulemon", 300, 4_814, "dev"),
@@ -90,7 +91,7 @@ def test_tgredial_takes_the_files_beside_it_and_no_history_from_the_future(tg_re
     write(
         "movies_with_mentions.csv", "\ufeffglobal_id,movieName,db_id,db_id\n0,甲(0),11,11\n1,乙(1999),12,12\n"
     )
-    write("test_identity2history.pkl", pickle.dumps({"0/11": [1, 0], "0/7": [1]}))
+    write("test_identity2history.pkl", pickle.dumps({"0/11": [1, 0], "0/7": [2, 1]}))
     corpus = convert("tgredial", write("test_data.pkl", pickle.dumps([tg_record])))
     assert next(iter(corpus)).profile == (
         ProfileEntry("persona", "我喜欢动画"),
@@ -101,9 +102,26 @@ def test_tgredial_takes_the_files_beside_it_and_no_history_from_the_future(tg_re
 
 
 def test_the_public_tgredial_has_its_catalogue_and_profiles(public):
-    corpus = public("tgredial", "tgredial")
-    assert (len(corpus.catalogue), stats(corpus).recommendations) == (12_309, 2_271)
+    corpus = public("tgredial", "tgredial-original")
+    assert (len(corpus.catalogue), stats(corpus).recommendations) == (33_834, 2_271)
     assert all(dialogue.profile for dialogue in corpus)
+    watched = [entry.value for dialogue in corpus for entry in dialogue.profile if entry.key == "watched"]
+    assert watched[:2] == ["生命的证据", "末路鸳鸯"]
+    assert set(watched) <= {item.name for item in corpus.catalogue}
+
+
+def test_the_order_of_tgredials_catalogue_does_not_tell_which_films_are_recommended(public):
+    corpus = public("tgredial", "tgredial-original")
+    recommended = {item.id for dialogue in corpus for turn in dialogue.turns for item in turn.items}
+    second_half = corpus.catalogue[len(corpus.catalogue) // 2 :]
+    assert sum(item.id in recommended for item in second_half) > len(recommended) / 4
+
+
+def test_a_watched_film_without_a_name_is_left_out_and_counted(tg_record, write, caplog):
+    write("test_identity2history.pkl", pickle.dumps({"0/7": [5, 33834]}))
+    (dialogue,) = convert("tgredial", write("test_data.pkl", pickle.dumps([tg_record])))
+    assert dialogue.profile == ()
+    assert "1 dialogue has watched films that no movies_with_mentions.csv names" in caplog.text
 
 
 def test_kdconv_turns_with_triples_are_knowledge(public):
@@ -167,7 +185,7 @@ def said(role, text, goal, topics=(), items=()):
 
 
 def test_unimind_files_keep_the_name_of_their_corpus(write, tmp_path):
-    background = {"item_history": [1], "user_profile": ["我爱猫"], "knowledge": None}
+    background = {"item_history": [2, 1], "user_profile": ["我爱猫"], "knowledge": None}
     turns = [
         said("user", "好", ["反馈", "请求推荐"], "甲乙"),
         said("system", "看丙", "推荐电影", "丙", [("丙", 0)]),

@@ -15,6 +15,8 @@ __all__ = ["DuRecDialRecord", "goal_type", "read", "to_dialogue"]
 def read(file: InputFile, job: Job) -> Results:
     def numbered(record: DuRecDialRecord) -> Dialogue:
         dialogue = to_dialogue(record)
+        if not dialogue.turns[0].acts:
+            job.odd("a list of goals that does not fit the turns, and so no labels", dialogue.id)
         return replace(dialogue, id=job.numbered(dialogue.id))
 
     return dialogues(json_records(file), numbered, split_of(file))

@@ -21,6 +21,10 @@ class Goal(NamedTuple):
     type: DialogueType
     language: str
 
+    @property
+    def has_items(self) -> bool:
+        return self.type == "recommendation" and self.key not in LABELS["without_item"]
+
 
 def _spelling(name: str) -> str:
     return "".join(name.split()).casefold().replace("’", "'").replace("用户", "user")
@@ -32,6 +36,7 @@ _GOALS = {
     for names in goals
     for name, language in zip(names, ("zh", "en"), strict=True)
 }
+_GOALS |= {_spelling(other): _GOALS[_spelling(name)] for other, name in LABELS["synonyms"].items()}
 
 
 @lru_cache(maxsize=4096)

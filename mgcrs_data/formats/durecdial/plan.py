@@ -48,7 +48,6 @@ def parse_step(text: str) -> Step:
 
 
 @lru_cache(maxsize=16384)
-@lru_cache(maxsize=4096)
 def title(entity: str) -> str:
     """The part of a name that people say, to look for in `bare` text."""
     return bare(_VERSION.sub("", entity)) or bare(entity)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mgcrs_data.corpus.identity import bare, content_id
-from mgcrs_data.corpus.model import Act, Dialogue, Item, ProfileEntry, Provenance, Triple, Turn
+from mgcrs_data.corpus.model import Act, Dialogue, Item, ProfileEntry, Provenance, Speaker, Triple, Turn
 from mgcrs_data.errors import DataError
+from mgcrs_data.formats.durecdial.baseline import Entry, align
 from mgcrs_data.formats.durecdial.grounding import Grounder, attribute
 from mgcrs_data.formats.durecdial.labels import GREETING, LABELS, Goal, find_goal, known_goal
 from mgcrs_data.formats.durecdial.plan import follow, parse_step, split_plan
@@ -22,7 +23,6 @@ _ALIASES = {"kg": "knowledge", "goals": "goal"}
 
 class _Common(msgspec.Struct, kw_only=True):
     conversation: list[str]
-    goal: str = ""
     situation: str | None = None
     user_profile: dict[str, str | list[str] | None] = {}
 
@@ -32,40 +32,47 @@ class _Release1(_Common, kw_only=True):
     knowledge: list[_RawTriple] = []
 
 
+class _Baseline(_Common, kw_only=True):
+    """Release 1.0 as its makers' baseline has it. `label` is who opens, and `name` is the user's."""
+
+    goal: list[Entry]
+    knowledge: list[_RawTriple] = []
+    label: Speaker
+    name: str = ""
+
+
 class _Release2(_Common, kw_only=True):
+    goal: str = ""
     goal_type_list: list[str]
     goal_topic_list: list[str]
     knowledge: list[list[str | _RawTriple]]
 
 
+_Source = _Release1 | _Baseline | _Release2
+
+
 class _Label(NamedTuple):
     text: str
-    goal: Goal
-    topic: str | None
-    attributes: tuple[str, ...]
-    triples: tuple[Triple, ...]
+    goal: Goal | None = None
+    topic: str | None = None
+    attributes: tuple[str, ...] = ()
+    triples: tuple[Triple, ...] = ()
 
 
 def to_dialogue(record: DuRecDialRecord) -> Dialogue:
     """Convert a record, or raise DataError with what is wrong with it."""
     fields = {key if _ALIASES.get(key) in record else _ALIASES.get(key, key): v for key, v in record.items()}
-    labelled = "goal_type_list" in fields or "goal_topic_list" in fields
-    try:
-        source = msgspec.convert(fields, _Release2) if labelled else msgspec.convert(fields, _Release1)
-    except msgspec.ValidationError as error:
-        raise DataError(f"not a DuRecDial record: {error}") from error
-    if not source.conversation:
-        raise DataError("the conversation is empty")
-
+    source = _source(fields)
     background: tuple[Triple, ...] = ()
     if isinstance(source, _Release2):
         labels = list(_given_labels(source))
     else:
         background = tuple(_triple(raw, "zh") for raw in source.knowledge)
         labels = list(_derived_labels(source, background))
-    language = labels[0].goal.language
-    profile = _profile(source.user_profile, language)
-    turns = tuple(_turns(labels, source.conversation, profile, "source" if labelled else "derived"))
+    language = labels[0].goal.language if labels[0].goal else "zh"
+    named = {"姓名": source.name} if isinstance(source, _Baseline) else {}
+    profile = _profile({**named, **source.user_profile}, language)
+    turns = tuple(_turns(source, labels, profile))
     extra = {
         key: value for key, value in fields.items() if key == "goal" or key not in source.__struct_fields__
     }
@@ -79,6 +86,23 @@ def to_dialogue(record: DuRecDialRecord) -> Dialogue:
         turns=turns,
         extra=msgspec.json.encode(extra, order="sorted").decode(),
     )
+
+
+def _source(fields: DuRecDialRecord) -> _Source:
+    shape: type[_Source] = _Baseline if isinstance(fields.get("goal"), list) else _Release1
+    if "goal_type_list" in fields or "goal_topic_list" in fields:
+        shape = _Release2
+    try:
+        source = msgspec.convert(fields, shape)
+    except msgspec.ValidationError as error:
+        raise DataError(f"not a DuRecDial record: {error}") from error
+    if not source.conversation:
+        raise DataError("the conversation is empty")
+    return source
+
+
+def _bot_opens(source: _Source, first: Goal | None) -> bool:
+    return source.label == "bot" if isinstance(source, _Baseline) else bool(first and first.key == GREETING)
 
 
 @lru_cache(maxsize=32768)
@@ -128,16 +152,21 @@ def _raw_triples(knowledge: list[str | _RawTriple]) -> list[_RawTriple]:
     return triples
 
 
-def _derived_labels(source: _Release1, background: Sequence[Triple]) -> Iterator[_Label]:
-    steps = [parse_step(step) for step in split_plan(source.goal)]
-    if steps[0].goal.language != "zh":
-        raise DataError("an English record needs goal_type_list and goal_topic_list")
+def _derived_labels(source: _Release1 | _Baseline, background: Sequence[Triple]) -> Iterator[_Label]:
     markers, rests = zip(*(strip_markers(raw) for raw in source.conversation), strict=True)
     texts = [written(rest, "zh") for rest in rests]
+    if isinstance(source, _Release1):
+        plan = list(follow([parse_step(step) for step in split_plan(source.goal)], markers, texts))
+    elif not (plan := align(source.goal, markers)):
+        yield from map(_Label, texts)
+        return
+    if plan[0][0].language != "zh":
+        raise DataError("an English record needs goal_type_list and goal_topic_list")
     grounder = Grounder(background)
-    by_bot = None
-    for text, (goal, topic) in zip(texts, follow(steps, markers, texts), strict=True):
-        by_bot = goal.key == GREETING if by_bot is None else not by_bot
+    for number, (text, (goal, topic)) in enumerate(
+        zip(texts, plan, strict=True), _bot_opens(source, plan[0][0])
+    ):
+        by_bot = number % 2 == 1
         triples = tuple(grounder.triples(goal, topic, text, by_bot))
         attributes = (*(attribute(triple, "zh") for triple in triples), *grounder.asks_for(goal))
         yield _Label(text, goal, topic, tuple(dict.fromkeys(attributes)), triples)
@@ -153,23 +182,22 @@ def _profile(raw: dict[str, str | list[str] | None], language: str) -> list[Prof
     ]
 
 
-def _turns(
-    labels: Sequence[_Label], utterances: Sequence[str], profile: list[ProfileEntry], provenance: Provenance
-) -> Iterator[Turn]:
+def _turns(source: _Source, labels: Sequence[_Label], profile: list[ProfileEntry]) -> Iterator[Turn]:
     """The turns. What the user is asked for is taken out of `profile` and given to the answering turn."""
-    by_bot = labels[0].goal.key == GREETING
+    provenance: Provenance = "source" if isinstance(source, _Release2) else "derived"
+    by_bot = _bot_opens(source, labels[0].goal)
     offered: set[str] = set()
-    for (text, goal, topic, attributes, triples), raw in zip(labels, utterances, strict=True):
+    for (text, goal, topic, attributes, triples), raw in zip(labels, source.conversation, strict=True):
         items: tuple[Item, ...] = ()
-        if by_bot and goal.type == "recommendation" and topic and topic not in offered:
+        if by_bot and goal and goal.has_items and topic and topic not in offered:
             offered.add(topic)
             items = (Item(topic, topic),)
-        updates = () if by_bot else _answered(goal, text, profile)
+        updates = _answered(goal, text, profile) if goal and not by_bot else ()
         for entry in updates:
             profile.remove(entry)
-        act = Act(goal.type, topic, attributes, goal.name, provenance)
+        acts = (Act(goal.type, topic, attributes, goal.name, provenance),) if goal else ()
         yield Turn(
-            "bot" if by_bot else "user", text, None if raw == text else raw, (act,), items, triples, updates
+            "bot" if by_bot else "user", text, None if raw == text else raw, acts, items, triples, updates
         )
         by_bot = not by_bot
 
