@@ -42,18 +42,18 @@ def arrow_schema(record: type[msgspec.Struct]) -> pa.Schema:
 
 SCHEMA = arrow_schema(Dialogue)
 _DIALOGUE = inspect.type_info(Dialogue)
+# Arrow's JSON parser refuses a line of a million bytes, whatever the block size.
+_PARSER_BYTES = 900_000
 
 
-def to_batch(dialogues: Sequence[Dialogue]) -> pa.RecordBatch:
-    """One row per dialogue. Going through JSON keeps both halves of the work in native code."""
-    return lines_to_batch(msgspec.json.Encoder().encode_lines(dialogues))
-
-
-def lines_to_batch(lines: bytes) -> pa.RecordBatch:
-    """One row per line of encoded dialogues."""
+def lines_to_batch(lines: Sequence[bytes]) -> pa.RecordBatch:
+    """One row per dialogue in JSON. Arrow's own parser is twice as fast as building from Python's objects."""
+    if max(map(len, lines)) > _PARSER_BYTES:
+        return pa.RecordBatch.from_pylist(list(map(msgspec.json.decode, lines)), SCHEMA)
+    text = b"\n".join(lines)
     table = pyarrow.json.read_json(
-        pa.BufferReader(lines),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
+        pa.BufferReader(text),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
         pyarrow.json.ParseOptions(explicit_schema=SCHEMA),
     )
     return table.combine_chunks().to_batches()[0]

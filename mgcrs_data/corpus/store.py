@@ -88,10 +88,10 @@ class CorpusWriter:
             lines.append(encode(dialogue))
             size += len(lines[-1])
             if len(lines) == BATCH_ROWS or size > _BATCH_BYTES:
-                self.write_batch(lines_to_batch(b"\n".join(lines)))
+                self.write_batch(lines_to_batch(lines))
                 lines, size = [], 0
         if lines:
-            self.write_batch(lines_to_batch(b"\n".join(lines)))
+            self.write_batch(lines_to_batch(lines))
 
     def write_batch(self, batch: pa.RecordBatch) -> None:
         if batch.num_rows:

@@ -31,6 +31,14 @@ def test_any_dialogues_come_back_as_they_were(stored):
     assert list(Corpus.from_dialogues(stored)) == stored
 
 
+@pytest.mark.parametrize(
+    "turns", [["a" * 899_000], ["a" * 1_000_000], ["好" * 8_000_000], [OFFER] * 10_000], ids=range(4)
+)
+def test_a_dialogue_of_many_megabytes_comes_back_among_small_ones(turns):
+    stored = [TWO[0], dialogue("large", *turns), TWO[1]]
+    assert list(Corpus.from_dialogues(stored)) == stored
+
+
 def test_dialogues_come_back_across_batches_and_splits():
     many = [dialogue(str(i), *["好"] * (1 + i % 3), split=("train", "test")[i % 2]) for i in range(1300)]
     corpus = Corpus.from_dialogues(many)
