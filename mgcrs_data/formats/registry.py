@@ -1,13 +1,15 @@
 """The formats that `convert` reads: each has a module of its name here, and a table in `corpora.toml`."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
 import msgspec
 
+from mgcrs_data.corpus.identity import bare
 from mgcrs_data.files import InputFile
 from mgcrs_data.formats.job import Job, Results
 
@@ -23,6 +25,8 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     suffixes: frozenset[str]
     companions: list[str] = []
     official: list[str] = []
+    background_keys: frozenset[str] = frozenset()
+    itemless_goals: frozenset[str] = frozenset()
 
     def read(self, file: InputFile, job: Job) -> Results:
         results: Results = import_module(f"mgcrs_data.formats.{self.name}").read(file, job)
@@ -30,6 +34,14 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def is_companion(self, file: InputFile) -> bool:
         return matches(file, self.companions)
+
+    def official_files(self, files: Sequence[InputFile]) -> list[InputFile]:
+        """One file for each official name, since a download may hold several copies. A named one comes first."""
+        first: dict[str, InputFile] = {}
+        for file in sorted(files, key=lambda file: not file.named):
+            if matches(file, self.official):
+                first.setdefault(file.relative.stem.lower(), file)
+        return list(first.values())
 
     def may_hold(self, file: InputFile) -> bool:
         """Whether a file that was found in a folder is worth opening."""
@@ -44,3 +56,9 @@ FORMATS = {
     name: msgspec.convert({"name": name, **facts}, Format)
     for name, facts in tomllib.loads(Path(__file__).with_name("corpora.toml").read_text("utf-8")).items()
 }
+
+
+@lru_cache(maxsize=4096)
+def is_background(corpus: str, key: str) -> bool:
+    """Whether this key of a corpus's profiles records what a dialogue goes on to recommend."""
+    return corpus in FORMATS and bare(key) in map(bare, FORMATS[corpus].background_keys)

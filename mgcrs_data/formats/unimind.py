@@ -84,7 +84,7 @@ def read(file: InputFile, job: Job) -> Results:
             id=job.numbered(content_id(corpus, source)) if source.id is None else str(source.id),
             corpus=corpus,
             language=language,
-            profile=(*_profile(source.knowledge), *(ProfileEntry(WATCHED, name) for name in watched)),
+            profile=(*_profile(source.knowledge, corpus), *(ProfileEntry(WATCHED, name) for name in watched)),
             knowledge=tuple(_background(source.knowledge.knowledge)),
             turns=turns,
             extra=extra(without(record, "id", "corpus", "language", "conversation"), "conversation", rest),
@@ -111,13 +111,17 @@ def _origin(turns: Sequence[_Utterance]) -> str:
     return "durecdial" if any(map(goal_type, goals)) else "unimind"
 
 
-def _profile(background: _Background) -> list[ProfileEntry]:
-    given = background.user_profile
-    return [
-        ProfileEntry(key, value)
-        for key, values in (given if isinstance(given, dict) else {PERSONA: given}).items()
-        for value in ([values] if isinstance(values, str) else values)
-    ]
+def _profile(background: _Background, corpus: str) -> Iterator[ProfileEntry]:
+    if isinstance(given := background.user_profile, dict):
+        for key, values in given.items():
+            yield from (
+                ProfileEntry(key, value) for value in ([values] if isinstance(values, str) else values)
+            )
+        return
+    for sentence in given:
+        # DuRecDial's keys must stay keys: tasks hide some of them.
+        key, colon, value = sentence.partition("：")
+        yield ProfileEntry(key, value) if colon and corpus == "durecdial" else ProfileEntry(PERSONA, sentence)
 
 
 def _background(knowledge: object) -> Iterator[Triple]:

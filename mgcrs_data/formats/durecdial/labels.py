@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mgcrs_data.corpus.model import DialogueType
 from mgcrs_data.errors import DataError
+from mgcrs_data.formats.registry import FORMATS
 
 LABELS = tomllib.loads(Path(__file__).with_name("labels.toml").read_text(encoding="utf-8"))
 GREETING, GOODBYE = "寒暄", "再见"
@@ -23,7 +24,7 @@ class Goal(NamedTuple):
 
     @property
     def has_items(self) -> bool:
-        return self.type == "recommendation" and self.key not in LABELS["without_item"]
+        return self.type == "recommendation" and self.name not in FORMATS["durecdial"].itemless_goals
 
 
 def _spelling(name: str) -> str:
