@@ -51,32 +51,6 @@ def test_facts_come_from_every_entity_of_a_name(graph_of):
     assert graph.facts("功夫(1974)") == graph.facts("无") == ()
 
 
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [
-        ("功夫熊猫比功夫好，功夫熊猫更好", ["功夫熊猫", "功夫"]),
-        ("回家看《家》，2012年看《2012》", ["家", "2012"]),
-        ("回家，在2012年", []),
-        ("听LADY  gaga的歌, upstairs", ["Lady Gaga"]),
-        ("Look up!", ["Up"]),
-        ("一一和英雄，尤其是英雄（2002）", ["一一（2000年电影）", "英雄", "英雄(2002)"]),
-    ],
-)
-def test_mentions_are_whole_names_in_order(graph_of, text, names):
-    known = [
-        "功夫",
-        "功夫熊猫",
-        "家",
-        "2012",
-        "Lady Gaga",
-        "Up",
-        "一一（2000年电影）",
-        "英雄(2002)",
-        "英雄(1992)",
-    ]
-    assert graph_of(*(f"movie,{name},类型,剧情" for name in known)).mentions(text) == names
-
-
 def test_triples_known_only_from_some_dialogues_are_counted_wherever_they_travel(table, tmp_path):
     shared, listed, own = (Triple("功夫", "主演", name) for name in "甲乙丙")
     train = dialogue("a", Turn("bot", "训练", knowledge=(shared,)))

@@ -20,7 +20,13 @@ class Layout(Struct, frozen=True):
     row_numbers: list[str]
     dialogue_keys: list[str]
     columns: dict[str, list[str]]
+    edge_columns: dict[str, list[str]]
     risawoz: dict[str, Database]
+
+    @property
+    def long_columns(self) -> dict[str, list[str]]:
+        """With the names that have a role only beside the other two parts of a triple."""
+        return {role: [*names, *self.edge_columns.get(role, ())] for role, names in self.columns.items()}
 
 
 def layout() -> Layout:
