@@ -53,9 +53,7 @@ def show(path: str, id_: str | None, html: Path | None) -> None:
         print_text(corpus.describe(corpus.find(source, id_)))
         return
     from mgcrs_data.corpus.browser import write_page
-    from mgcrs_data.files import refuse_overwrite
 
-    refuse_overwrite(html, [corpus.Corpus.file_of(path)])
     write_page(source, html, corpus.find(source, id_).id)
     say(f"{html}: {len(source):,} dialogues")
 

@@ -1,142 +1,113 @@
-"use strict";
-// Corpus text reaches the page only through text nodes.
 const PAGE_SIZE = 50;
-const byId = (id) => document.getElementById(id);
-const count = (number) => number.toLocaleString("en");
-const fold = (text) => text.normalize("NFKC").toLowerCase();
+const PROVENANCE = {
+  derived: "not the source's label: derived by a rule of mgcrs-data",
+  annotated: "not the source's label: added by annotation",
+  model: "not the source's label: predicted by a model",
+};
 
-const [{ types, opening }, ...rows] = JSON.parse(byId("data").textContent);
-byId("data").remove();
-const dialogues = rows.map(([id, corpus, language, split, situation, profile, botProfile, turns]) => ({
-  id, situation, profile, botProfile, turns,
-  corpus: `${corpus} (${language})`,
-  split: split ?? "unsplit",
-  acts: turns.flatMap(([, , acts]) => acts),
-  // The type of each turn's main act, or -1.
-  path: turns.map(([, , acts]) => acts[0]?.[0] ?? -1),
-}));
-const view = { found: dialogues, page: 0, open: null, words: [], transition: null };
-
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  for (const child of children.flat()) node.append(child);
-  return node;
-}
-const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS(byId("transitions").namespaceURI, tag), attributes, children);
-
-function searchable(dialogue) {
-  dialogue.searchable ??= fold([
-    dialogue.id,
-    ...dialogue.turns.map(([, text, , items]) => `${text}\n${items.join("\n")}`),
-    ...dialogue.acts.map(([, goal, topic, attributes]) => [goal, topic, ...attributes].join("\n")),
-  ].join("\n"));
-  return dialogue.searchable;
+function draw(state) {
+  const view = filtered(state);
+  const { found } = view;
+  const wanted = found.findIndex((d) => d.key === (state.dialogue ?? opening));
+  const place = Math.max(wanted, 0);
+  const focused = document.activeElement.dataset.key;
+  drawTypes(found);
+  drawTransitions(view);
+  drawList(view, found[place], state.page, 1 + Math.floor(place / PAGE_SIZE));
+  drawDialogue(view, found[place], state.hit);
+  if (state.dialogue && wanted < 0) byId("explanation").append(` ${state.dialogue} is not among these dialogues.`);
+  if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
-function filter() {
-  const [type, goal, split, corpus] = ["type", "goal", "split", "corpus"].map((id) => byId(id).value);
-  const [from, to] = view.transition ?? [];
-  view.words = fold(byId("search").value).split(/\s+/).filter(Boolean);
-  view.found = dialogues.filter((d) =>
-    (!split || d.split === split) &&
-    (!corpus || d.corpus === corpus) &&
-    (!type || d.acts.some((act) => types[act[0]] === type)) &&
-    (!goal || d.acts.some((act) => act[1] === goal)) &&
-    (!view.transition || d.path.some((own, turn) => own === from && d.path[turn + 1] === to)) &&
-    view.words.every((word) => searchable(d).includes(word)));
-  const place = Math.max(view.found.indexOf(view.open), 0);
-  view.open = view.found[place];
-  view.page = Math.floor(place / PAGE_SIZE);
-  drawCharts();
-  drawList();
-  drawDialogue();
+const percent = (part, whole) => `${(100 * part / (whole || 1)).toFixed(1)}%`;
+const add = (counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1);
+
+function drawTypes(found) {
+  const [totals, origins] = [new Map(), new Map()];
+  for (const { turns } of found) {
+    for (const { acts: [main] } of turns) {
+      if (!main) continue;
+      add(totals, main.type);
+      if (main.provenance) add(origins, main.provenance);
+    }
+  }
+  const all = [...totals.values()].reduce((sum, one) => sum + one, 0);
+  byId("origins").textContent = [...origins].map(([name, n]) => ` · ${percent(n, all)} ${name}`).join("");
+  byId("distribution").replaceChildren(...shownTypes.map((type) => {
+    const total = totals.get(type) ?? 0;
+    const width = percent(total, Math.max(...totals.values(), 1));
+    return html("tr", { class: type, "data-type": type, "data-count": total },
+      html("th", { scope: "row" }, type),
+      html("td", { class: "bar" }, html("i", { style: `width: ${width}` })),
+      html("td", {}, `${count(total)} (${percent(total, all)})`));
+  }));
 }
 
-function drawCharts() {
-  const totals = types.map(() => 0);
-  const steps = types.map(() => types.map(() => 0));
-  for (const { path } of view.found) {
-    path.forEach((type, turn) => {
-      if (type < 0) return;
-      totals[type] += 1;
-      if (path[turn + 1] >= 0) steps[type][path[turn + 1]] += 1;
+// The matrix ignores its own filter, so that every cell shows how many dialogues a click on it lists.
+function drawTransitions({ pool, from: chosenFrom, to: chosenTo }) {
+  const cells = new Map(shownTypes.map((from) =>
+    [from, new Map(shownTypes.map((to) => [to, { times: 0, listed: 0, last: null }]))]));
+  for (const d of pool) {
+    d.path.forEach((type, n) => {
+      const cell = cells.get(type)?.get(d.path[n + 1]);
+      if (cell) Object.assign(cell, { times: cell.times + 1, listed: cell.listed + (cell.last !== d), last: d });
     });
   }
-  const middle = (row) => 36 + 27 * row;
-  const label = (name, row) => svg("text", { x: 108, y: middle(row), "text-anchor": "end" }, name);
-  const share = (part, parts) => part / (parts.reduce((sum, one) => sum + one) || 1);
-  byId("distribution").replaceChildren(...types.map((name, row) => {
-    const width = 300 * totals[row] / Math.max(...totals, 1);
-    const figures = `${count(totals[row])} (${(100 * share(totals[row], totals)).toFixed(1)}%)`;
-    return svg("g", { class: `type${row}`, "data-type": name, "data-count": totals[row] }, label(name, row),
-      svg("rect", { x: 116, y: middle(row) - 9, width, height: 18, rx: 2 }),
-      svg("text", { x: 122 + width, y: middle(row) }, figures));
-  }));
+  const button = (from, to, { times, listed }) => {
+    const chosen = from === chosenFrom && to === chosenTo;
+    return html("button", {
+      type: "button", "data-key": `${from} ${to}`, "data-from": from, "data-to": to, "data-count": listed,
+      "aria-pressed": chosen, ...(listed || chosen ? {} : { disabled: "" }),
+      title: `${from} → ${to}: ${counted(times, "time")} in ${counted(listed, "dialogue")}`,
+      style: `--share: ${4 + 56 * Math.sqrt(listed / (pool.length || 1))}%`,
+      onclick: () => {
+        refine(chosen ? { from: "", to: "" } : { from, to });
+        if (!chosen) revealDialogue();
+      },
+    }, listed ? count(listed) : "·");
+  };
   byId("transitions").replaceChildren(
-    ...types.map(label),
-    ...types.map((name, to) => svg("text", { x: 165 + 100 * to, y: 11, "text-anchor": "middle" }, name)),
-    ...steps.flatMap((row, from) => row.map((n, to) => transitionCell(from, to, n, share(n, row), middle(from)))));
+    html("tr", {}, html("td", {}), shownTypes.map((to) => html("th", { scope: "col", title: to }, to))),
+    ...[...cells].map(([from, row]) => html("tr", {}, html("th", { scope: "row", title: from }, from),
+      [...row].map(([to, cell]) => html("td", {}, button(from, to, cell))))));
 }
 
-function transitionCell(from, to, number, share, y) {
-  const chosen = String(view.transition) === String([from, to]);
-  const cell = svg("g", { "data-from": types[from], "data-to": types[to], "data-count": number },
-    svg("title", {}, `${types[from]} → ${types[to]}: ${(100 * share).toFixed(1)}% of its row`),
-    svg("rect", { x: 116 + 100 * to, y: y - 12, width: 98, height: 25, rx: 2, "fill-opacity": .04 + .6 * Math.sqrt(share) }),
-    svg("text", { x: 165 + 100 * to, y: y + 1, "text-anchor": "middle" }, number ? count(number) : "·"));
-  if (!number && !chosen) return cell;
-  cell.onclick = () => {
-    view.transition = chosen ? null : [from, to];
-    filter();
-  };
-  cell.onkeydown = (event) => event.key === "Enter" && cell.onclick();
-  return fill(cell, { role: "button", tabindex: 0, "aria-pressed": chosen }, []);
+function explanation({ terms, named, from, to }) {
+  const parts = [
+    terms.length && terms.map((term) => `“${term}”`).join(" and "),
+    named && (named.size === 1 ? `the topic ${[...named][0]}` : `one of ${count(named.size)} topics`),
+    from && `${from} → ${to}`,
+  ].filter(Boolean);
+  return parts.length ? `With ${parts.join(", and ")}.` : "";
 }
 
-function drawList() {
+function drawList(view, open, wantedPage, pageOfOpen) {
   const pages = Math.max(Math.ceil(view.found.length / PAGE_SIZE), 1);
+  const page = within(wantedPage, pages, pageOfOpen);
   byId("count").textContent = `${count(view.found.length)} of ${count(dialogues.length)} dialogues`;
-  byId("page").textContent = `${view.page + 1} / ${pages}`;
-  byId("previous").disabled = view.page === 0;
-  byId("next").disabled = view.page === pages - 1;
-  const shown = view.found.slice(view.page * PAGE_SIZE, (view.page + 1) * PAGE_SIZE);
-  byId("list").replaceChildren(...shown.map(listEntry));
-  byId("list").scrollTop = 0;
+  byId("explanation").textContent = explanation(view);
+  stepper("page", page, pages, (next) => address.change({ page: next }));
+  const shown = view.found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  byId("list").replaceChildren(...shown.map((d) => listEntry(view, d, d === open)));
+  scrollWithin(byId("list"), byId("list").querySelector("[aria-current=true]"));
 }
 
-function listEntry(dialogue) {
-  const hit = dialogue.turns.find(([, text]) => view.words.some((word) => fold(text).includes(word)));
-  const entry = html("button", { type: "button", "aria-current": dialogue === view.open },
-    html("div", { class: "faint" }, `${dialogue.id} · ${dialogue.split} · ${dialogue.turns.length} turns`),
-    html("div", {}, marked((hit ?? dialogue.turns[0])?.[1] ?? "")),
-    html("div", { class: "strip" }, strip(dialogue.path)));
-  entry.onclick = () => {
-    view.open = dialogue;
-    for (const other of byId("list").children) other.setAttribute("aria-current", other === entry);
-    drawDialogue();
+function listEntry({ terms, hitsIn }, d, current) {
+  const onclick = () => {
+    address.change({ dialogue: d.key, hit: "", page: "" });
+    revealDialogue();
   };
-  return entry;
+  return html("button", { type: "button", "aria-current": current, "data-key": d.key, onclick },
+    html("div", { class: "faint" }, marked(d.id, terms), ` · ${d.split} · ${counted(d.turns.length, "turn")}`),
+    html("div", {}, excerpt(marked(d.turns[hitsIn(d)[0] ?? 0]?.text ?? "", terms))),
+    html("div", { class: "strip" }, d.path.map((type) => html("span", { class: type ?? "" }))));
 }
 
-function strip(path) {
-  const runs = [];
-  for (const type of path) {
-    if (runs.at(-1)?.type === type) runs.at(-1).turns += 1;
-    else runs.push({ type, turns: 1 });
-  }
-  return runs.map(({ type, turns }) => html("span", { class: `type${type}`, style: `flex: ${turns}` }));
+// A line of the list is short, so it starts just before the first mark.
+function excerpt([before, ...rest]) {
+  const letters = [...before];
+  return [rest.length && letters.length > 12 ? `…${letters.slice(-10).join("")}` : before, ...rest];
 }
-
-function marked(text) {
-  if (!view.words.length) return [text];
-  const literals = view.words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const parts = text.split(new RegExp(`(${literals.join("|")})`, "i"));
-  return parts.map((part, index) => (index % 2 ? html("mark", {}, part) : part));
-}
-
-const note = (name, text) => (text ? [html("div", { class: "faint" }, html("b", {}, `${name} `), text)] : []);
 
 function profileText(entries) {
   const values = new Map();
@@ -144,51 +115,92 @@ function profileText(entries) {
   return [...values].map(([key, own]) => `${key}: ${own.join(", ")}`).join(" · ");
 }
 
-function drawDialogue() {
-  const d = view.open;
-  byId("dialogue").replaceChildren(d ? html("div", {},
-    html("h2", {}, `${d.id} · ${d.corpus} · ${d.split}`),
+function drawDialogue({ terms, hitsIn, from, to }, d, wantedHit) {
+  const hits = d ? hitsIn(d) : [];
+  const hit = within(wantedHit, hits.length);
+  byId("hits").hidden = !hits.length;
+  stepper("hit", hit, hits.length, (next) => address.change({ dialogue: d.key, hit: next }));
+  byId("heading").replaceChildren(...(d ? [...marked(d.id, terms), ` · ${d.corpus} · ${d.split}`] : []));
+  const boxes = (d?.turns ?? []).map((_, n) => turnBox(d, n, terms));
+  for (const n of hits) boxes[n].classList.add("hit");
+  boxes[hits[hit - 1]]?.setAttribute("aria-current", true);
+  for (const n of hits.filter((n) => from && d.path[n] === from && d.path[n + 1] === to)) {
+    boxes[n].firstChild.append(html("b", {}, ` · ${from} → ${to}`));
+    boxes[n + 1].classList.add("hit");
+  }
+  byId("turns").replaceChildren(d ? html("div", {},
     note("situation", d.situation),
     note("profile", profileText(d.profile)),
     note("bot profile", profileText(d.botProfile)),
-    d.turns.map(turnBox)) : html("p", {}, "No dialogue matches."));
-  byId("dialogue").scrollTop = 0;
+    boxes) : html("p", {}, "No dialogue matches."));
+  byId("turns").scrollTop = 0;
+  scrollWithin(byId("turns"), boxes[hits[hit - 1]], true);
 }
 
-function turnBox([speaker, text, acts, items, triples, updates], number) {
+function turnBox(d, number, terms) {
+  const { speaker, text, acts, items, triples, updates } = d.turns[number];
   return html("div", { class: `turn ${speaker}` },
     html("div", { class: "faint" }, `${number} ${speaker}`),
-    html("div", { class: "text" }, marked(text)),
-    acts.map(([type, goal, topic, attributes]) => html("span", { class: `act type${type}` },
-      marked([types[type], goal, topic, attributes.join(", ")].filter(Boolean).join(" · ")))),
-    note("recommends", items.join(", ")),
-    triples.flatMap((triple) => note("uses", triple.join(" | "))),
+    html("div", { class: "text" }, marked(text, terms)),
+    acts.map((act) => actLabel(d, act, terms)),
+    note("recommends", marked(items.map(itemText).join(", "), terms)),
+    triples.map((triple) => note("uses", triple.join(" | "))),
     note("profile +", profileText(updates)));
 }
 
+function actLabel(d, { type, goal, topic, attributes, provenance }, terms) {
+  const onclick = () => address.change({ topic, dialogue: d.key, page: "", hit: "" });
+  return html("span", { class: `act ${type}` }, type,
+    goal && [" · ", marked(goal, terms)],
+    topic && [" · ", html("button", { type: "button", title: "Filter by this topic", onclick }, marked(topic, terms))],
+    attributes.length && [" · ", marked(attributes.join(", "), terms)],
+    provenance && [" ", html("i", { class: "provenance", title: PROVENANCE[provenance] }, provenance)]);
+}
+
+// Scrolls the pane alone: while someone types on a phone, the page must stay at the search field.
+function scrollWithin(pane, child, always = false) {
+  const top = child ? child.offsetTop - pane.scrollTop : 0;
+  if (!child) pane.scrollTop = 0;
+  else if (always || top < 0 || top + child.offsetHeight > pane.clientHeight) {
+    pane.scrollTop = child.offsetTop - pane.clientHeight / 4;
+  }
+}
+
+const revealDialogue = () => byId("dialogue").scrollIntoView({ block: "nearest" });
+
+// Controls
+
+function stepper(id, position, last, go) {
+  const [back, forth] = [byId(id).previousElementSibling, byId(id).nextElementSibling];
+  byId(id).textContent = `${position} / ${last}`;
+  Object.assign(back, { disabled: position <= 1, onclick: () => go(position - 1) });
+  Object.assign(forth, { disabled: position >= last, onclick: () => go(position + 1) });
+}
+
+// A new filter forgets the place in the old list.
+const refine = (changes, replace) => address.change({ ...changes, dialogue: "", page: "", hit: "" }, replace);
+
 function offer(id, all, values) {
   const distinct = [...new Set(values)].filter(Boolean);
-  fill(byId(id), {}, [new Option(all, ""), distinct.map((value) => new Option(value, value))]);
+  byId(id).replaceChildren(new Option(all, ""), ...distinct.map((value) => new Option(value, value)));
   byId(id).hidden = distinct.length < 2;
-  byId(id).onchange = filter;
+  byId(id).onchange = () => refine({ [id]: byId(id).value });
 }
 
-function turnPage(step) {
-  view.page += step;
-  drawList();
-}
-
-offer("type", "All types", types);
-offer("goal", "All goals", [...new Set(dialogues.flatMap((d) => d.acts.map((act) => act[1])))].sort());
+offer("type", "All types", shownTypes);
+offer("goal", "All goals", [...new Set(acts.map((act) => act.goal))].sort());
 offer("split", "All splits", dialogues.map((d) => d.split));
 offer("corpus", "All corpora", dialogues.map((d) => d.corpus));
-byId("search").oninput = filter;
-byId("previous").onclick = () => turnPage(-1);
-byId("next").onclick = () => turnPage(1);
-byId("clear").onclick = () => {
-  for (const control of document.querySelectorAll("header input, header select")) control.value = "";
-  view.transition = null;
-  filter();
-};
-view.open = dialogues.find((d) => d.id === opening);
-filter();
+byId("topic").hidden = !topics.length;
+for (const field of TEXT_FIELDS.map(byId)) {
+  // What is typed in one go is one step of the history.
+  let typed = null;
+  field.oninput = () => {
+    refine({ [field.id]: field.value }, typed === location.hash);
+    typed = location.hash;
+  };
+  field.onchange = () => (typed = null);
+}
+byId("clear").onclick = () => refine(Object.fromEntries(Object.keys(address.read()).map((key) => [key, ""])));
+address.follow(draw);
+if (address.read().dialogue) revealDialogue();
