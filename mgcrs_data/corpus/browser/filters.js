@@ -25,24 +25,25 @@ const acts = dialogues.flatMap((d) => d.turns.flatMap((turn) => turn.acts));
 const labelled = new Set(acts.map((act) => act.type));
 const shownTypes = types.filter((type) => labelled.has(type));
 const topics = [...new Set(acts.map((act) => act.topic))].filter(Boolean).sort()
-  .map((name) => ({ name, folded: squeezed(name).trim() }));
+  .map((name) => ({ name, folded: fold(name).trim() }));
 
 const itemText = ([name, id]) => (id ? `${name} (${id})` : name);
 
-function turnText(turn) {
-  const labels = turn.acts.flatMap((act) => [act.goal ?? "", act.topic ?? "", ...act.attributes]);
-  // Joined by what nobody types, so that no phrase runs from one field into the next.
-  return squeezed([turn.text, ...labels, ...turn.items.map(itemText)].join("\0"));
+// Joined by what nobody types, so that no phrase runs from one field into the next.
+function turnText({ text, acts, items }) {
+  for (const { goal, topic, attributes } of acts) text += `\0${goal ?? ""}\0${topic ?? ""}\0${attributes.join("\0")}`;
+  for (const item of items) text += `\0${itemText(item)}`;
+  return text;
 }
 
 function mentions(dialogue, term) {
-  dialogue.text ??= [squeezed(dialogue.id), ...dialogue.turns.map(turnText)].join("\0");
+  dialogue.text ??= fold([dialogue.id, ...dialogue.turns.map(turnText)].join("\0"));
   return dialogue.text.includes(term);
 }
 
 // The topic of this name or, while there is none, all whose names hold the text. Offers the latter.
 function topicsNamed(text) {
-  const wanted = squeezed(text).trim();
+  const wanted = fold(text).trim();
   const similar = topics.filter(({ folded }) => folded.includes(wanted));
   const exact = similar.filter(({ folded }) => folded === wanted);
   byId("topics").replaceChildren(...similar.slice(0, TOPICS_OFFERED).map(({ name }) => new Option(name)));
@@ -58,7 +59,7 @@ function filtered(state) {
   const [from, to] = [state.from, state.to].every((one) => labelled.has(one)) ? [state.from, state.to] : [];
   const withAct = (test) => (d, n) => d.turns[n].acts.some(test);
   const tests = {
-    search: terms.length && ((d, n) => terms.some((term) => turnText(d.turns[n]).includes(term))),
+    search: terms.length && ((d, n) => terms.some((term) => fold(turnText(d.turns[n])).includes(term))),
     transition: from && ((d, n) => d.path[n] === from && d.path[n + 1] === to),
     topic: named && withAct((act) => named.has(act.topic)),
     goal: goal && withAct((act) => act.goal === goal),

@@ -1,11 +1,11 @@
 // Matching ignores letter case, character width, the shape of apostrophes and the amount of space.
-const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("ς", "σ").replace(/[‘’]/g, "'");
-const squeezed = (text) => fold(text).replace(/\s+/g, " ");
+const fold = (text) =>
+  text.normalize("NFKC").toLowerCase().replaceAll("ς", "σ").replace(/[‘’]/g, "'").replace(/\s\s+|[^\S ]/g, " ");
 const graphemes = new Intl.Segmenter();
 
 // What a query looks for: itself as a phrase if `occurs` finds that, else its words and "quoted phrases".
 function termsOf(query, occurs) {
-  const whole = squeezed(query).trim();
+  const whole = fold(query).trim();
   const parts = [...whole.matchAll(/["“”]([^"“”]+)["“”]?|\S+/g)];
   if (parts.length > 1 && !parts.some(([, quoted]) => quoted) && occurs(whole)) return [whole];
   return parts.map(([word, quoted]) => quoted?.trim() || word);
@@ -13,12 +13,12 @@ function termsOf(query, occurs) {
 
 // Folding changes lengths, as from … to three dots, so each folded character remembers where it came from.
 function marked(text, terms) {
-  const present = terms.filter((term) => squeezed(text).includes(term));
+  const present = terms.filter((term) => fold(text).includes(term));
   if (!present.length) return [text];
   let folded = "";
   const origins = [];
   for (const { segment, index } of graphemes.segment(text)) {
-    const own = squeezed(segment).slice(origins.at(-1)?.space && /^\s/.test(segment) ? 1 : 0);
+    const own = fold(segment).slice(origins.at(-1)?.space && /^\s/.test(segment) ? 1 : 0);
     folded += own;
     while (origins.length < folded.length) {
       origins.push({ start: index, end: index + segment.length, space: own.endsWith(" ") });
