@@ -1,15 +1,13 @@
 """The `mgcrs` command. Its modules import the library inside each command, so that `--help` is quick."""
 
 import logging
-import sys
 from importlib import import_module
-from io import TextIOWrapper
 from typing import Any
 
 import click
 
 from mgcrs_data import __version__
-from mgcrs_data.cli.console import say
+from mgcrs_data.cli.console import prepare_streams, say
 from mgcrs_data.errors import MgcrsError
 
 # Command → its module, in the order of `--help`.
@@ -47,11 +45,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run a command. This is the one place where an error becomes a message and an exit status."""
-        if isinstance(sys.stdout, TextIOWrapper):
-            # Output goes to a file or a pipe as UTF-8, whatever the locale cannot spell.
-            sys.stdout.reconfigure(
-                encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
-            )
+        prepare_streams()
         logger, messages = logging.getLogger("mgcrs_data"), _Messages()
         logger.setLevel(logging.INFO)
         logger.addHandler(messages)
@@ -60,8 +54,6 @@ class _Commands(click.Group):
         except MgcrsError as error:
             say(f"error: {error}")
             ctx.exit(error.exit_status)
-        except BrokenPipeError:
-            raise  # click ends quietly when a reader such as `head` has had enough.
         except OSError as error:
             say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
             ctx.exit(1)

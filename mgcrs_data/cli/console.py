@@ -1,7 +1,13 @@
 """What commands print. Results go to standard output, messages to standard error."""
 
+import io
+import os
 import re
+import stat
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, TextIO
 
 import click
 import msgspec
@@ -10,6 +16,33 @@ from mgcrs_data.findings import Finding, Report
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXAMPLES = 10
+
+
+class _Pipe(io.FileIO):
+    """Once its reader has left, as `head` does, it drops what it is given, so that the work goes on."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except (BrokenPipeError, ConnectionResetError):
+            return len(data)
+
+
+def prepare_streams() -> None:
+    """Let no output end a command: neither a closed pipe, nor a character that the locale cannot spell."""
+    sys.stdout, sys.stderr = _outlasting(sys.stdout), _outlasting(sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _outlasting(stream: TextIO) -> TextIO:
+    # A stream may be closed, or may be no file at all.
+    with suppress(AttributeError, OSError, ValueError):
+        mode = os.fstat(stream.fileno()).st_mode
+        if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
+            pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+            return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=True)
+    return stream
 
 
 def printable(text: str) -> str:

@@ -27,7 +27,7 @@ from mgcrs_data.cli.console import print_text, say
 def download(name: str, output: Path | None, mirror: str | None) -> None:
     """Fetch a public corpus, and print the command that converts it.
 
-    NAME is durecdial, durecdial2, tgredial, kdconv, risawoz, dulemon or unimind.
+    NAME is durecdial, durecdial2, tgredial, redial, inspired, duconv, kdconv, risawoz, dulemon or unimind.
     """
     from mgcrs_data.formats import download as downloads
 

@@ -15,7 +15,7 @@ from mgcrs_data.cli.console import say
     "format_",
     required=True,
     metavar="FORMAT",
-    help="jsonl, csv, xlsx, transcript, convlab or unimind.",
+    help="jsonl, csv, xlsx, transcript, messages, convlab or unimind.",
 )
 @options.output("PATH", "The file to write; for convlab and unimind, a new folder.")
 def export(path: str, format_: str, output: Path) -> None:

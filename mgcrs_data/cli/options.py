@@ -17,6 +17,12 @@ seed = click.option(
     metavar="N",
     help="Random seed.",
 )
+encoding = click.option(
+    "--encoding", metavar="NAME", help="Of text files, such as gbk, big5 or cp1252.  [default: detected]"
+)
+separator = click.option(
+    "--separator", metavar="MARKS", help="Between a table's cells, such as ';' or tab.  [default: detected]"
+)
 
 
 def output(metavar: str, description: str) -> Callable[[F], F]:

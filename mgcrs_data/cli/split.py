@@ -16,12 +16,11 @@ from mgcrs_data.cli.console import say
 def split(path: str, ratio: str, seed: int, output: Path) -> None:
     """Divide a corpus into train, dev and test."""
     from mgcrs_data import corpus
-    from mgcrs_data.errors import UsageError
+    from mgcrs_data.output import CORPUS, check_output
 
-    source = corpus.Corpus.load(path)
-    if not Path(path).exists() and output.exists() and output.samefile(path.rpartition("@")[0]):
-        raise UsageError(f"writing {path} over {output} would lose its other splits; name another file")
-    result = corpus.split(source, ratio, seed)
+    # Writing a whole corpus over itself loses nothing. Writing one split of it does.
+    check_output(output, CORPUS, [] if Path(path).exists() else [path])
+    result = corpus.split(corpus.Corpus.load(path), ratio, seed)
     result.save(output)
     splits = result.column("split")
     say(f"{output}: " + ", ".join(f"{splits.count(name):,} {name}" for name in corpus.SPLITS))

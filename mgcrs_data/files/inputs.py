@@ -8,12 +8,15 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import limits
 from mgcrs_data.files.archives import Unpacker, is_archive
 from mgcrs_data.files.diagnosis import refuse_impostor
 from mgcrs_data.output import StrPath
+
+_SEPARATOR_NAMES = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class InputFile(Struct, frozen=True):
@@ -27,11 +30,16 @@ class InputFile(Struct, frozen=True):
     """Where its bytes are, while the `find_inputs` block lasts."""
     named: bool = True
     """Whether the user named this very file. A folder's other files, such as a README, may be passed over."""
+    encoding: str | None = None
+    """As the user gave it. None leaves it to be detected."""
+    separator: str | None = None
+    """Likewise, what stands between the cells of a table."""
 
     @classmethod
-    def at(cls, path: StrPath) -> "InputFile":
+    def at(cls, path: StrPath, encoding: str | None = None) -> "InputFile":
         """A plain file on disk."""
-        return cls(_valid(os.fspath(path)), PurePosixPath(_valid(Path(path).name)), Path(path))
+        name, relative = _valid(os.fspath(path)), PurePosixPath(_valid(Path(path).name))
+        return cls(name, relative, Path(path), encoding=_codec(encoding))
 
     @property
     def suffix(self) -> str:
@@ -47,20 +55,41 @@ class InputFile(Struct, frozen=True):
 
 
 @contextmanager
-def find_inputs(paths: StrPath | Iterable[StrPath]) -> Iterator[list[InputFile]]:
+def find_inputs(
+    paths: StrPath | Iterable[StrPath], encoding: str | None = None, separator: str | None = None
+) -> Iterator[list[InputFile]]:
     """Every file at these paths, once each: in their order, and by name within a folder or an archive."""
+    encoding, separator = _codec(encoding), _separator(separator)
     with TemporaryDirectory(prefix="mgcrs-") as scratch:
         unpacker, found = Unpacker(Path(scratch)), dict[Path, InputFile]()
         for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
             for file in _on_disk(Path(path)):
                 found.setdefault(file.path.resolve(), file)
-        yield [member for file in found.values() for member in _unpacked(file, unpacker)]
+        members = (member for file in found.values() for member in _unpacked(file, unpacker))
+        yield [replace(member, encoding=encoding, separator=separator) for member in members]
 
 
 def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath]) -> None:
     """Raise if writing `output` would replace one of the inputs."""
     if Path(output).exists() and any(Path(p).exists() and Path(p).samefile(output) for p in inputs):
         raise UsageError(f"{output} is an input too, and is left as it is; name another file to write")
+
+
+def _codec(encoding: str | None) -> str | None:
+    if encoding is not None:
+        try:
+            "a".encode(encoding)
+        except (LookupError, ValueError) as error:
+            raise UsageError(
+                f"{encoding!r} is not an encoding, such as utf-8, gbk, big5 or cp1252"
+            ) from error
+    return encoding
+
+
+def _separator(given: str | None) -> str | None:
+    if given is not None and (not given or set(given) & set('"\r\n\0')):
+        raise UsageError(f"{given!r} cannot separate cells; give marks such as ';' or '|||', or tab")
+    return given and _SEPARATOR_NAMES.get(given.lower(), given.replace("\\t", "\t"))
 
 
 def _valid(name: str) -> str:

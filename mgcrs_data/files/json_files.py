@@ -13,6 +13,7 @@ from mgcrs_data.files import limits
 from mgcrs_data.files.inputs import InputFile
 from mgcrs_data.files.records import Broken, Located
 from mgcrs_data.files.text import NOT_TEXT, numbered_lines, open_text, read_text
+from mgcrs_data.files.workbooks import is_workbook
 
 # Python and pandas write NaN for a missing value.
 _LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
@@ -44,6 +45,8 @@ def json_records(file: InputFile, python_literals: bool = False) -> Iterator[Loc
 
 def looks_like_json(file: InputFile) -> bool:
     """Whether the file's name or its first characters promise objects in JSON."""
+    if is_workbook(file):
+        return False
     with open_text(file) as stream:
         start = stream.read(2**12)
     return file.suffix in _SUFFIXES or start.lstrip().startswith("{") or bool(_ARRAY.match(start))

@@ -1,16 +1,19 @@
 """Tables with a header, whatever their file format, separator and spelling."""
 
+import logging
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
-from itertools import islice
+from functools import cached_property, partial, reduce
+from itertools import islice, product
+from typing import Any
 
+import msgspec
 import pyarrow as pa
 
 from mgcrs_data.errors import DataError
-from mgcrs_data.files.delimited import SEPARATORS, Row, csv_columns, csv_rows
+from mgcrs_data.files.delimited import Row, csv_columns, csv_rows, separators
 from mgcrs_data.files.inputs import InputFile
 from mgcrs_data.files.records import Broken, Located
 from mgcrs_data.files.text import read_text
@@ -19,7 +22,11 @@ from mgcrs_data.files.workbooks import is_workbook, worksheets
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".et"})
 _HEADER_ROWS = 50
 
-Rows = Callable[[], Iterable[Row | Broken]]
+logger = logging.getLogger(__name__)
+
+Columns = Mapping[str, Collection[str]]
+Header = tuple[Columns, Collection[str]]
+"""The columns that a table may have, and those that it must."""
 
 
 class NoHeaderError(DataError):
@@ -32,25 +39,56 @@ def spelling(name: str) -> str:
 
 
 @dataclass(frozen=True)
+class _Grid:
+    """Rows of cells, before it is known which is the header."""
+
+    file: InputFile
+    rows: Callable[[], Iterable[Row | Broken]]
+    sheet: str | None = None
+    separator: str | None = None
+    hidden: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.file.name if self.sheet is None else f"{self.file.name}, sheet {self.sheet}"
+
+    @cached_property
+    def top(self) -> list[Row]:
+        start = islice(self.rows(), 20 * _HEADER_ROWS)
+        filled = (row for row in start if isinstance(row, Located) and "".join(row.value).strip())
+        return list(islice(filled, _HEADER_ROWS))
+
+    @property
+    def usual_width(self) -> int:
+        widths = sorted(len(row.value) for row in self.top)
+        return widths[len(widths) // 4] if widths else 0
+
+    def columns_seen(self) -> str:
+        fullest = max((row.value for row in self.top[:5]), key=lambda row: sum(map(bool, row)), default=[])
+        return ", ".join(fullest)[:200] or "nothing"
+
+
+@dataclass(frozen=True)
 class Table:
     """A CSV file or one sheet. A column that `read_tables` was told of has that name in `header`."""
 
-    file: InputFile
-    sheet: str | None
+    grid: _Grid
     header: list[str]
     header_line: int
-    _source: Rows
-    _separator: str | None = None
 
     @property
     def name(self) -> str:
         """For messages: the file, and the sheet if it has sheets."""
-        return self.file.name if self.sheet is None else f"{self.file.name}, sheet {self.sheet}"
+        return self.grid.name
+
+    @property
+    def sheet(self) -> str | None:
+        return self.grid.sheet
 
     def rows(self) -> Iterator[Row | Broken]:
         """The rows below the header, as wide as it. Empty rows and repeats of the header are left out."""
         width, heading = len(self.header), None
-        for row in self._source():
+        for row in self.grid.rows():
             if isinstance(row, Broken):
                 if row.line > self.header_line:
                     yield row
@@ -63,7 +101,7 @@ class Table:
             elif "".join(row.value[width:]).strip():
                 cause = f"the row has {len(row.value)} cells and the header {width}; quote a cell that holds"
                 yield Broken(
-                    row.line, f"{cause} {self._separator!r}", (self._separator or "").join(row.value)
+                    row.line, f"{cause} {self.grid.separator!r}", (self.grid.separator or "").join(row.value)
                 )
             else:
                 yield Located(row.line, (row.value + [""] * width)[:width])
@@ -85,13 +123,13 @@ class Table:
         import numpy as np
         import pyarrow.compute as pc
 
-        if self._separator is None:
+        if self.grid.separator is None:
             return None
         try:
-            text = read_text(self.file).split("\n", max(self.header_line - 1, 0))[-1]
+            text = read_text(self.grid.file).split("\n", max(self.header_line - 1, 0))[-1]
         except DataError:
             return None  # `rows` says which ones are at fault.
-        if (table := csv_columns(text, self._separator, len(self.header))) is None:
+        if (table := csv_columns(text, self.grid.separator, len(self.header))) is None:
             return None
         lines = np.arange(len(table)) + max(self.header_line, 1)
         if text.count("\n", 0, -1) >= len(table):
@@ -107,59 +145,116 @@ class Table:
 
 
 def read_tables(
-    file: InputFile, columns: Mapping[str, Collection[str]], required: Collection[str]
+    file: InputFile, columns: Columns, required: Collection[str], *otherwise: Header
 ) -> list[Table]:
-    """The tables of a CSV, TSV or workbook: each sheet that has the `required` columns.
+    """The tables of a CSV, TSV or workbook: each sheet that has the `required` columns, or else another header.
 
     `columns` gives each known column's other spellings, best first; its own name comes before them unless
-    it is among them. Rows above the header are passed over.
-    With nothing `required` the file has no header, and its columns are named 1, 2, and so on.
+    it is among them. The sheets and the rows above a header that are passed over are named in warnings.
     """
-    candidates: list[tuple[str | None, Rows, str | None]]
-    if workbook := is_workbook(file):
-        candidates = [(sheet, rows.__iter__, None) for sheet, rows in worksheets(file)]
-    else:
-        readers = {separator: partial(csv_rows, file, separator) for separator in SEPARATORS}
-        order = sorted(readers, key=lambda separator: -_usual_width(readers[separator]))
-        candidates = [(None, readers[separator], separator) for separator in order]
-    tables = []
-    for sheet, rows, separator in candidates:
-        if found := _header(file.name, _top(rows), columns, required):
-            tables.append(Table(file, sheet, found.value, found.line, rows, separator))
-            if not workbook:
-                break
-    if not tables:
-        top = [row.value for _, rows, _ in candidates[:1] for row in _top(rows)]
-        seen = ", ".join(max(top[:5], key=lambda row: sum(map(bool, row)), default=[]))[:200] or "nothing"
+    sheets, headers = _visible(_sheets(file)), [(columns, required), *otherwise]
+    found = [_table(readings, headers) for readings in sheets]
+    if not any(found):
+        seen = sheets[0][0].columns_seen() if sheets else "nothing"
         raise NoHeaderError(
             f"{file.name} has no header with the columns {', '.join(required)}; it has: {seen}"
         )
+    for (grid, *_), table in zip(sheets, found, strict=True):
+        if table:
+            _name_rows_above(table)
+        elif grid.top:
+            logger.warning(
+                "passed over: %s has no header with the columns %s; it has: %s",
+                *(grid.name, ", ".join(required), grid.columns_seen()),
+            )
+    return list(filter(None, found))
+
+
+def has_header(file: InputFile, *headers: Header) -> bool:
+    """Whether `read_tables` would find a table."""
+    return any(_table(readings, headers) for readings in _sheets(file))
+
+
+def headless_tables(file: InputFile, width: int) -> list[Table]:
+    """Tables with no header, whose columns are named 1, 2, and so on. The `width` picks the separator."""
+    tables = []
+    for readings in _visible(_sheets(file)):
+        grid = next((grid for grid in readings if grid.usual_width == width), readings[0])
+        if grid.top:
+            found = width if grid.usual_width == width else max(len(row.value) for row in grid.top)
+            tables.append(Table(grid, [str(number + 1) for number in range(found)], 0))
     return tables
 
 
-def _top(rows: Rows) -> list[Row]:
-    start = islice(rows(), 20 * _HEADER_ROWS)
-    return list(
-        islice((r for r in start if isinstance(r, Located) and "".join(r.value).strip()), _HEADER_ROWS)
-    )
+def records_table(
+    file: InputFile, records: Callable[[], Iterable[Located[Any] | Broken]], *headers: Header
+) -> Table | None:
+    """JSON objects as the rows of a table, if their keys make a header. A cell that is no text is its JSON."""
+    values = (record.value for record in records() if isinstance(record, Located))
+    keys = list(dict.fromkeys(key for value in values if isinstance(value, dict) for key in value))
+
+    def cell(value: object) -> str:
+        return (
+            value if isinstance(value, str) else "" if value is None else msgspec.json.encode(value).decode()
+        )
+
+    def rows() -> Iterator[Row | Broken]:
+        yield Located(0, keys)
+        for record in records():
+            if isinstance(record, Broken):
+                yield record
+            elif isinstance(record.value, dict):
+                yield Located(record.line, [cell(record.value.get(key)) for key in keys])
+            else:
+                yield Broken(record.line, "the record is not an object", cell(record.value))
+
+    return _table([_Grid(file, rows)], headers)
 
 
-def _usual_width(rows: Rows) -> int:
-    widths = sorted(len(row.value) for row in _top(rows))
-    return widths[len(widths) // 4] if widths else 0
+def _sheets(file: InputFile) -> list[list[_Grid]]:
+    """For each sheet, the ways to read it, the likeliest first."""
+    if is_workbook(file):
+        return [
+            [_Grid(file, rows.__iter__, sheet, hidden=hidden)] for sheet, rows, hidden in worksheets(file)
+        ]
+    grids = [_Grid(file, partial(csv_rows, file, mark), separator=mark) for mark in separators(file)]
+    # A mark alone cuts its own run into more cells than the run does, so it comes after.
+    marks_of_runs = {mark[0] for grid in grids if len(mark := grid.separator or "") > 1}
+    return [sorted(grids, key=lambda grid: (grid.separator in marks_of_runs, -grid.usual_width))]
 
 
-def _header(
-    name: str, top: list[Row], columns: Mapping[str, Collection[str]], required: Collection[str]
-) -> Row | None:
-    if not required:
-        width = max((len(row.value) for row in top), default=0)
-        return Located(0, [str(number + 1) for number in range(width)]) if width else None
+def _visible(sheets: list[list[_Grid]]) -> list[list[_Grid]]:
+    for grid, *_ in sheets:
+        if grid.hidden and grid.top:
+            logger.warning("passed over: %s is hidden", grid.name)
+    return [readings for readings in sheets if not readings[0].hidden]
+
+
+def _table(readings: Sequence[_Grid], headers: Iterable[Header]) -> Table | None:
+    for (columns, required), grid in product(headers, readings):
+        if found := _header(grid.name, grid.top, columns, required):
+            return Table(grid, found.value, found.line)
+    return None
+
+
+def _name_rows_above(table: Table) -> None:
+    if above := [row for row in table.grid.top if row.line < table.header_line]:
+        first = " ".join(filter(None, above[0].value))[:60]
+        logger.warning(
+            "%s: passed over above the header in line %d: %r%s",
+            *(table.name, table.header_line, first, f" and {len(above) - 1} more" * (len(above) > 1)),
+        )
+
+
+def _header(name: str, top: list[Row], columns: Columns, required: Collection[str]) -> Row | None:
+    ranked = {
+        column: [spelling(other) for other in (others if column in others else [column, *others])]
+        for column, others in columns.items()
+    }
     for row in top:
         header = [cell.strip() or f"column {number}" for number, cell in enumerate(row.value, 1)]
         spelled, found = [spelling(cell) for cell in header], dict[str, int]()
-        for column, others in columns.items():
-            names = [spelling(other) for other in ([*others] if column in others else [column, *others])]
+        for column, names in ranked.items():
             places = (spelled.index(other) for other in names if other in spelled)
             if (place := next((p for p in places if p not in found.values()), None)) is not None:
                 found[column] = place

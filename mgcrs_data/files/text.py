@@ -1,14 +1,14 @@
 """Bytes as text."""
 
 import json
-import math
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import TextIO
 
-import charset_normalizer
+from chardetng_py import EncodingDetector
 
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import limits
@@ -16,30 +16,40 @@ from mgcrs_data.files.diagnosis import refuse_binary, refuse_impostor
 from mgcrs_data.files.inputs import InputFile
 from mgcrs_data.files.records import Broken
 
-NOT_TEXT = "it has bytes that are not text in the file's encoding (UTF-8, UTF-16, GBK or GB18030)"
-UNDECODED = re.compile("[\ud800-\udfff]")
+NOT_TEXT = "it has bytes that are not text; if the file is sound, name its encoding with --encoding"
+UNDECODED = re.compile("[\0\ud800-\udfff]")
 _SAMPLE_BYTES = 2**16
-_ENCODINGS = ["utf_8", "gb18030"]
-_PARTS_OF_CHARACTERS = bytes(range(0x30, 0x100))
+# The detector's names are the web's, where they include what Windows added.
+_CODECS = {"Big5": "cp950", "Shift_JIS": "cp932", "EUC-KR": "cp949"}
+logger = logging.getLogger(__name__)
 
 
 def encoding_of(file: InputFile) -> str:
-    """What the byte-order mark says, or else the encoding of the first stretch that is more than ASCII."""
+    """What the byte-order mark says, else the user, else the first stretch that is more than ASCII."""
     head = file.head()
     refuse_impostor(file.name, head)
     refuse_binary(file.name, head)
     if (marked := json.detect_encoding(head)) != "utf-8":
         return marked
+    if file.encoding:
+        return file.encoding
     with file.path.open("rb") as stream:
         blocks = iter(lambda: stream.read(_SAMPLE_BYTES) + stream.readline(limits.MIB), b"")
-        block = next((block for block in blocks if not block.isascii()), b"")
-    # A block, or a file that is cut off, may end in the middle of a character.
-    sample = block.rstrip(_PARTS_OF_CHARACTERS)
-    # Any text that decodes is acceptable: how odd it looks says nothing about a table of names.
-    matches = charset_normalizer.from_bytes(
-        block if sample.isascii() else sample, cp_isolation=_ENCODINGS, threshold=math.inf
-    )
-    return min((match.encoding for match in matches), key=_ENCODINGS.index, default=_ENCODINGS[0])
+        return _detect(file.name, next((block for block in blocks if not block.isascii()), b""))
+
+
+@lru_cache(maxsize=8)
+def _detect(name: str, sample: bytes) -> str:
+    # One damaged byte rules out UTF-8 for the detector. It should break its own line, not garble all others.
+    sound = sample.decode(errors="ignore")
+    if len(sound) - len(sound.encode("ascii", "ignore")) >= 3 * (len(sample) - len(sound.encode())):
+        return "utf-8"
+    detector = EncodingDetector()
+    detector.feed(sample, last=False)
+    # As for a British site: else the one accent of `Pokémon` may pass for Czech.
+    encoding = detector.guess(tld=b"uk", allow_utf8=True)
+    logger.info("%s is read as %s; if its text is garbled, use --encoding", name, encoding)
+    return _CODECS.get(encoding, encoding)
 
 
 @contextmanager
@@ -47,11 +57,12 @@ def open_text(file: InputFile) -> Iterator[TextIO]:
     """The text without its byte-order mark, line ends as `\\n`. Bytes that are no text match `UNDECODED`."""
     try:
         with file.path.open(encoding=encoding_of(file), errors="surrogateescape") as stream:
-            if "\0" in stream.read(256):
-                raise DataError(f"{file.name} is not text, or is UTF-16 without a byte-order mark")
+            start = stream.read(2048).split("\n")
+            if 2 * sum("\0" in line for line in start) > len(start):
+                raise DataError(f"{file.name} is not text; if it is UTF-16, say --encoding utf-16-le")
             stream.seek(0)
             yield stream
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise DataError(f"{file.name} is cut off or damaged: {NOT_TEXT}") from error
 
 

@@ -19,8 +19,8 @@ def is_workbook(file: InputFile) -> bool:
     return file.head(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def worksheets(file: InputFile) -> Iterator[tuple[str, list[Row]]]:
-    """The name and the rows of each visible sheet."""
+def worksheets(file: InputFile) -> Iterator[tuple[str, list[Row], bool]]:
+    """The name and the rows of each sheet, and whether it is hidden."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     size = file.path.stat().st_size
@@ -34,10 +34,10 @@ def worksheets(file: InputFile) -> Iterator[tuple[str, list[Row]]]:
         limits.check_whole(file.name, size)
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for sheet in book.sheets_metadata:
-                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
+                if sheet.typ == SheetTypeEnum.WorkSheet:
                     # The library cannot read the merged cells of an OpenDocument sheet.
                     cells = book.get_sheet_by_name(sheet.name, load_merged_cells=not is_open_document)
-                    yield sheet.name, _rows(cells)
+                    yield sheet.name, _rows(cells), sheet.visible != SheetVisibleEnum.Visible
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(f"{file.name} is cut off, too large, locked or no workbook ({error})") from error
 

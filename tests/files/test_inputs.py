@@ -85,13 +85,43 @@ def test_a_missing_path_is_wrong_usage(tmp_path):
         pass
 
 
+def decoded(tmp_path, content, encoding=None):
+    (path := tmp_path / "a.txt").write_bytes(content)
+    return read_text(InputFile.at(path, encoding))
+
+
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "gbk", "gb18030"]
 )
-@pytest.mark.parametrize("text", ["ab你好", "id,名\n1,好\n", "a\n" * 70_000 + "评分是3.9哦\n"], ids=len)
+@pytest.mark.parametrize("text", ["id,话\n1,你好\n2,你好呀\n", "a\n" * 70_000 + "评分是3.9哦\n"], ids=len)
 def test_text_is_the_same_in_every_encoding(tmp_path, encoding, text):
-    (path := tmp_path / "a.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert read_text(InputFile.at(path)) == text
+    assert decoded(tmp_path, text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "We’re out of crêpes – that’ll be €5"),
+        ("cp1252", "Pokémon"),
+        ("cp950", "請問這裏有什麼好聽的歌曲"),
+        ("cp932", "おすすめの映画はありますか"),
+    ],
+)
+def test_the_code_pages_of_windows_are_told_apart(tmp_path, encoding, text):
+    assert decoded(tmp_path, text.encode(encoding)) == text
+
+
+def test_a_named_encoding_settles_what_could_be_either_but_yields_to_a_mark(tmp_path):
+    assert decoded(tmp_path, "一些".encode("gbk"), "GBK") == "一些"
+    assert decoded(tmp_path, "一些".encode("utf-8-sig"), "GBK") == "一些"
+    for name in ("klingon", "hex", ""):
+        with pytest.raises(UsageError, match="not an encoding"):
+            decoded(tmp_path, b"a", name)
+
+
+def test_one_damaged_byte_does_not_garble_the_rest(tmp_path):
+    with pytest.raises(DataError, match=r"line 2: .*not text"):
+        decoded(tmp_path, "我想看电影\n".encode() + b"\xe9\n")
 
 
 class Touch:

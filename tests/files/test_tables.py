@@ -6,7 +6,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, InputFile, limits, read_tables, write_csv, write_xlsx
+from mgcrs_data.files import (
+    Broken,
+    InputFile,
+    find_inputs,
+    headless_tables,
+    limits,
+    read_tables,
+    write_csv,
+    write_xlsx,
+)
 
 COLUMNS = {"name": ["名称"], "value": ["值"]}
 
@@ -31,6 +40,8 @@ def table(path, text=None):
         "我的表, 第一版\n\n名称\t值\na\t1,5\n名称\t值\n",
         "sep=|\nname|value\na|1,5",
         'name, value\ra, "1,5"\r',
+        "name ||| value\na ||| 1,5\n",
+        "name::value\na::1,5\n",
     ],
 )
 def test_a_table_is_the_same_however_it_was_saved(path, text):
@@ -46,6 +57,42 @@ def test_rows_that_cannot_be_trusted_are_broken(path):
         (4, False),
         (5, True),
     ]
+
+
+def cells(found):
+    return [row.cause if isinstance(row, Broken) else row.value for row in found.rows()]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("a|||b|||c|d\ne|||f|||g|h\n", [["a", "b", "c|d"], ["e", "f", "g|h"]]),
+        ("a,b,http://c\nd,e,http://f\n", [["a", "b", "http://c"], ["d", "e", "http://f"]]),
+        ("a||c\nd||f\n", [["a", "", "c"], ["d", "", "f"]]),
+        ('a\tb\t"c\nd\te\tf"\n', [["a", "b", '"c'], ["d", "e", 'f"']]),
+        ('a\tb\t"c\nd\te\tf\n', [["a", "b", '"c'], ["d", "e", "f"]]),
+        ('a\t"b\nc"\td\n', [["a", "b\nc", "d"]]),
+    ],
+    ids=["run", "addresses", "empty column", "stray quotes", "open quote", "line break"],
+)
+def test_a_table_without_a_header_is_cut_where_its_cells_end(path, text, rows):
+    path.write_text(text)
+    (found,) = headless_tables(InputFile.at(path), 3)
+    assert cells(found) == rows
+    assert [list(row.values())[:3] for row in found.to_arrow()[0].to_pylist()] == rows
+
+
+@pytest.mark.parametrize(("given", "mark"), [("<SEP>", "<SEP>"), ("，", "，"), ("space", " "), (r"\t", "\t")])
+def test_any_separator_can_be_named(path, given, mark):
+    path.write_text(f"name{mark}value\na{mark}1,5\n", "utf-8")
+    with find_inputs(path, separator=given) as (file,):
+        (found,) = read_tables(file, COLUMNS, ["name"])
+        assert found.to_arrow()[0].to_pylist() == [{"name": "a", "value": "1,5", "#line": 2}]
+
+
+def test_a_nul_breaks_its_own_row(path):
+    first, second = cells(table(path, "name,value\na,\0\0\nb,2\n"))
+    assert ("not text" in first, second) == (True, ["b", "2"])
 
 
 def test_a_last_row_that_alone_is_short_and_has_no_line_end_is_cut_off(path):
@@ -118,13 +165,16 @@ def test_a_cell_too_long_for_a_workbook_is_refused_not_cut(path):
         write_xlsx(file, ["name"], [["x" * 40_000]])
 
 
-def test_a_workbook_gives_what_its_cells_show(tmp_path):
+def test_a_workbook_gives_what_its_cells_show_and_names_the_rest(tmp_path, caplog):
     book = openpyxl.Workbook()
     book.active.append(["notes"])
     sheet = book.create_sheet("data")
     for row in (["title"], [], ["名称", "值"], [7, 3.9], [None, datetime.datetime(2024, 5, 1)]):
         sheet.append(row)
     sheet.merge_cells("A4:A5")
+    book.copy_worksheet(sheet).sheet_state = "hidden"
     book.save(tmp_path / "a.xlsx")
     rows = [(row.line, row.value) for row in table(tmp_path / "a.xlsx").rows()]
     assert rows == [(4, ["7", "3.9"]), (5, ["7", "2024-05-01"])]
+    for named in ("sheet Sheet has no header", "sheet data Copy is hidden", "header in line 3: 'title'"):
+        assert named in caplog.text

@@ -1,7 +1,7 @@
 """CSV, workbooks, JSON records and Parquet, all as one kind of table of text."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,12 +13,15 @@ import pyarrow.compute as pc
 from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, Located
+from mgcrs_data.files.json_files import looks_like_json
 from mgcrs_data.graph.codes import Coded, Ints, strings
 from mgcrs_data.graph.sources.layout import Reading, layout
 
 LONG = ("subject", "relation", "object")
 LIST_BREAK = "\x1e"
 """Ends each element of a cell that is a list in its file."""
+_MAIN_KEYS = ("value", "average", "avg", "score", "text", "label", "值")
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -33,7 +36,10 @@ class Sheet:
 
 
 def from_tables(file: InputFile, reading: Reading) -> Iterator[Sheet]:
-    """A CSV or TSV file, or each sheet of a workbook. `reading.columns` is for a file with no header."""
+    """A text file, or each sheet of a workbook. `reading.columns` is for a file with no header."""
+    if not file.separator and looks_like_json(file):
+        yield from_records(file, files.json_records(file), reading)
+        return
     for table in _headed(file, reading) or _headless(file, reading):
         rows, broken = table.to_arrow()
         *columns, lines = rows.columns
@@ -45,15 +51,13 @@ def from_tables(file: InputFile, reading: Reading) -> Iterator[Sheet]:
 
 
 def _headed(file: InputFile, reading: Reading) -> list[files.Table]:
-    tables: dict[str, files.Table] = {}
-    attempts = [(layout().columns, LONG), (layout().columns, LONG[:1])]
     # A first row of data may well hold a word such as 电影, so named columns are trusted over it.
-    for roles, required in attempts if reading.columns else [*attempts, (_roles(reading), LONG[:1])]:
-        with suppress(files.NoHeaderError):
-            tables = {table.name: table for table in files.read_tables(file, roles, required)} | tables
-        if file.name in tables:
-            break
-    return list(tables.values())
+    guesses = [] if reading.columns else [_roles(reading)]
+    try:
+        wide = ((roles, LONG[:1]) for roles in (layout().columns, *guesses))
+        return files.read_tables(file, layout().columns, LONG, *wide)
+    except files.NoHeaderError:
+        return []
 
 
 def _headless(file: InputFile, reading: Reading) -> list[files.Table]:
@@ -62,7 +66,7 @@ def _headless(file: InputFile, reading: Reading) -> list[files.Table]:
             f"{file.name} has no header that names a column of subjects (subject, name, title, 名称, …). "
             "If it has no header at all, name its columns in order: --columns=-,id,subject,标签"
         )
-    tables = files.read_tables(file, {}, ())
+    tables = files.headless_tables(file, len(reading.columns))
     for table in tables:
         if len(table.header) != len(reading.columns):
             raise DataError(
@@ -92,8 +96,12 @@ def from_records(file: InputFile, records: Iterable[Located[Any] | Broken], read
     # RiSAWOZ's ontology.json has keys that are names of domains, but what they hold is no name.
     if "subject" not in header or isinstance(rows[0].get(keys[header.index("subject")]), dict):
         raise _no_subjects(file, keys)
-    columns = [Coded.of(strings([as_text(row.get(key)) for row in rows])) for key in keys]
-    return Sheet(file, file.name, list(zip(header, columns, strict=True)), np.array(lines, np.int32), broken)
+    columns = [
+        column
+        for name, key in zip(header, keys, strict=True)
+        for column in _flattened(file, name, [row.get(key) for row in rows], reading)
+    ]
+    return Sheet(file, file.name, columns, np.array(lines, np.int32), broken)
 
 
 def from_arrow(file: InputFile, table: pa.Table, reading: Reading) -> Sheet:
@@ -101,15 +109,52 @@ def from_arrow(file: InputFile, table: pa.Table, reading: Reading) -> Sheet:
     header = _with_roles(table.column_names, reading)
     if "subject" not in header:
         raise _no_subjects(file, header)
-    columns = [(name, Coded.of(_text(column))) for name, column in zip(header, table.columns, strict=True)]
+    columns: list[tuple[str, Coded]] = []
+    for name, column in zip(header, table.columns, strict=True):
+        if pa.types.is_nested(column.type) and column.type != pa.list_(pa.string()):
+            columns += _flattened(file, name, column.to_pylist(), reading)
+        else:
+            columns.append((name, Coded.of(_text(column))))
     return Sheet(file, file.name, columns, np.arange(1, len(table) + 1, dtype=np.int32))
+
+
+def _flattened(file: InputFile, name: str, cells: list[Any], reading: Reading) -> Iterator[tuple[str, Coded]]:
+    """A column, or those that its objects make. `{"name": …, "href": …}` stands for its name."""
+    keys = list(dict.fromkeys(key for cell in cells for inner in _objects(cell) for key in inner))
+    if not keys:
+        yield name, Coded.of(strings(list(map(as_text, cells))))
+        return
+    spelled = {files.spelling(key): key for key in keys}
+    names = map(files.spelling, (*layout().columns["subject"], *_MAIN_KEYS))
+    if main := next((spelled[key] for key in names if key in spelled), None):
+        if others := [key for key in keys if key != main]:
+            log.warning(f"{file.name}: {name} is read as its {main}, without its {', '.join(others)[:100]}")
+        yield from _flattened(file, name, [_inner(cell, main) for cell in cells], reading)
+        return
+    for key in keys:
+        inner = key if reading.ontology.relation(key) else f"{name}.{key}"
+        yield from _flattened(file, inner, [_inner(cell, key, plain=False) for cell in cells], reading)
+    yield from _flattened(file, name, [_inner(cell, None) for cell in cells], reading)
+
+
+def _objects(cell: object) -> list[dict[str, Any]]:
+    if isinstance(cell, list):
+        return [inner for element in cell for inner in _objects(element)]
+    return [cell] if isinstance(cell, dict) else []
+
+
+def _inner(cell: object, key: str | None, plain: bool = True) -> object:
+    """Each object replaced by its value for `key`. Without `plain`, what is no object is left out."""
+    if isinstance(cell, list):
+        return [_inner(element, key, plain) for element in cell]
+    return cell.get(key) if isinstance(cell, dict) else cell if plain else None
 
 
 def as_text(value: object) -> str:
     match value:
         case str():
             return value
-        case None:
+        case None | dict() if not value:
             return ""
         case float() if value.is_integer():
             return f"{value:.0f}"
@@ -121,10 +166,8 @@ def as_text(value: object) -> str:
 def _text(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_timestamp(column.type):
         column = pc.replace_substring_regex(column.cast(pa.string()), r" 00:00:00(\.0+)?$", "")
-    elif pa.types.is_list(column.type) and column.type.value_type == pa.string():
+    elif pa.types.is_list(column.type):
         column = pc.binary_join_element_wise(pc.binary_join(column, LIST_BREAK), "", LIST_BREAK)
-    elif pa.types.is_nested(column.type):
-        return strings([as_text(value) for value in column.to_pylist()])
     return pc.fill_null(column.cast(pa.string()), "")
 
 
