@@ -1,16 +1,17 @@
 """The formats that `convert` reads: each has a module of its name here, and a table in `corpora.toml`."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.files import InputFile
+from mgcrs_data.files import InputFile, NoHeaderError, read_tables
 from mgcrs_data.formats.job import Job, Results
 
 # Files of these names hold no dialogues, whatever the format.
@@ -21,12 +22,25 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     title: str
     licence: str
-    keys: list[frozenset[str]]
     suffixes: frozenset[str]
+    keys: list[frozenset[str]] = []
+    marks: dict[str, str] = {}
+    columns: dict[str, list[str]] = {}
     companions: list[str] = []
     official: list[str] = []
     background_keys: frozenset[str] = frozenset()
     itemless_goals: frozenset[str] = frozenset()
+
+    def recognises(self, record: Mapping[str, Any]) -> bool:
+        marked = any(_first_text(record.get(key)) == text for key, text in self.marks.items())
+        return marked or any(keys <= record.keys() for keys in self.keys)
+
+    def has_columns(self, file: InputFile) -> bool:
+        """Whether the file is a table of this format."""
+        try:
+            return bool(self.columns and read_tables(file, self.columns, self.columns))
+        except NoHeaderError:
+            return False
 
     def read(self, file: InputFile, job: Job) -> Results:
         results: Results = import_module(f"mgcrs_data.formats.{self.name}").read(file, job)
@@ -36,7 +50,7 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return matches(file, self.companions)
 
     def official_files(self, files: Sequence[InputFile]) -> list[InputFile]:
-        """One file for each official name, since a download may hold several copies. A named one comes first."""
+        """One file for each official name, since a download may hold copies. A named one comes first."""
         first: dict[str, InputFile] = {}
         for file in sorted(files, key=lambda file: not file.named):
             if matches(file, self.official):
@@ -46,6 +60,10 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def may_hold(self, file: InputFile) -> bool:
         """Whether a file that was found in a folder is worth opening."""
         return file.suffix in self.suffixes and not matches(file, _PAPERWORK)
+
+
+def _first_text(value: object) -> object:
+    return _first_text(value[0]) if isinstance(value, list) and value else value
 
 
 def matches(file: InputFile, patterns: Iterable[str]) -> bool:

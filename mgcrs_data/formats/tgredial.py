@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from mgcrs_data.corpus.model import Act, Dialogue, Item, ProfileEntry, Turn
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, InputFile, Located, is_pickle, json_records, read_pickle, read_tables
+from mgcrs_data.files import InputFile, Located, is_pickle, json_records, read_pickle
+from mgcrs_data.formats.catalogues import film_rows
 from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.labels import LABELS
 from mgcrs_data.formats.records import PERSONA, WATCHED, Record, checked, dialogues, extra, tidy, without
@@ -58,19 +59,6 @@ def _lookup(file: InputFile | None, shape: type[dict[str, T]]) -> dict[str, T]:
         raise DataError(f"{file.name}: {error}") from error
 
 
-def _catalogue(file: InputFile) -> Iterator[tuple[str, Item]]:
-    """Each film, with the number by which watch histories refer to it."""
-    columns = dict.fromkeys(["global_id", "movieName", "db_id"], ())
-    for table in read_tables(file, columns, ["movieName", "db_id"]):
-        for row in table.rows():
-            if isinstance(row, Broken):
-                raise DataError(f"{table.name}, line {row.line}: {row.cause}")
-            cells = dict(zip(table.header, row.value, strict=True))
-            if not cells["db_id"].strip():
-                raise DataError(f"{table.name}, line {row.line}: the film has no db_id; is the file cut off?")
-            yield cells.get("global_id", "").strip(), _film(cells["db_id"], cells["movieName"])
-
-
 class _Reader:
     def __init__(self, file: InputFile, job: Job) -> None:
         self._job = job
@@ -78,7 +66,9 @@ class _Reader:
         histories = job.companion(file, f"{file.relative.stem.partition('_')[0]}_identity2history.pkl")
         self._histories = _lookup(histories, dict[str, list[int | str]])
         catalogue = job.companion(file, "movies_with_mentions.csv")
-        films = list(_catalogue(catalogue)) if catalogue else []
+        rows = film_rows(catalogue, "db_id", "movieName", "global_id") if catalogue else ()
+        # Watch histories refer to a film by its `global_id`.
+        films = [(row.get("global_id", ""), _film(row["db_id"], row["movieName"])) for row in rows]
         # The file lists the films in the order in which the dialogues first recommend them.
         job.catalogue += sorted(film for _, film in films)
         self._films = {film.id: film for _, film in films} | dict(films)

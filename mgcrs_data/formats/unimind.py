@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from mgcrs_data.corpus.identity import content_id
 from mgcrs_data.corpus.model import Act, Dialogue, DialogueType, Item, ProfileEntry, Triple, Turn
@@ -37,8 +37,9 @@ class _Utterance(Struct):
     item: list[str] = []
     item_id: list[int | str] = []
     know_text: str | list[str] = []
+    # Only `export` writes these: the type of each goal, and the id and name of each item after the first.
     type: list[DialogueType] = []
-    """Only `export` writes this: the type of each goal."""
+    more_items: list[tuple[int, str]] | UnsetType = UNSET
 
     @property
     def goals(self) -> list[str]:
@@ -139,7 +140,8 @@ def _turn(source: _Utterance, segmented_language: str | None, id_prefix: str) ->
     if source.item_id and len(source.item_id) != len(source.item):
         raise DataError(f"a turn has {len(source.item)} items and {len(source.item_id)} item ids")
     # The authors' loader takes a turn for a recommendation only if it has ids.
-    items = tuple(map(Item, (f"{id_prefix}{id_}" for id_ in source.item_id), source.item))
+    offered = [*zip(source.item_id, source.item, strict=False), *(source.more_items or ())]
+    items = tuple(Item(f"{id_prefix}{id_}", name) for id_, name in offered)
     acts = sorted(_acts(source), key=lambda act: bool(items) and act.goal != _TGREDIAL["recommends"])
     facts = [source.know_text] if isinstance(source.know_text, str) else source.know_text
     return Turn(

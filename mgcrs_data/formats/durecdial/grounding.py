@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from operator import add
 
 from mgcrs_data.corpus.identity import bare
 from mgcrs_data.corpus.model import Triple
 from mgcrs_data.formats.durecdial.labels import LABELS, WEATHER, Goal
 from mgcrs_data.formats.durecdial.plan import title
+from mgcrs_data.formats.quoting import quoted
 
 _DATE = re.compile(r"\d{4}-\d\d?-\d\d?")
 _ASKS = re.compile("[?？吗呢么啥谁哪几多]|告诉|说说|想知道")
@@ -18,22 +17,11 @@ _CREDITS = frozenset({"主演", "演唱"})
 _OFFERS = frozenset({"适合吃", "适合听", "特色菜"})
 _OWNED = _CREDITS | _OFFERS
 _PROSE = frozenset({"评论", "简介", "成就", "获奖", "新闻", "成分"})
-# A turn quotes a description if it repeats this many of its character pairs, or this share of them.
-_QUOTED_PAIRS, _QUOTED_SHARE = 5, 0.6
 
 
 def attribute(triple: Triple, language: str) -> str:
     """A triple's relation, except that a weather report has its date there."""
     return WEATHER[language] if _DATE.fullmatch(triple.relation) else triple.relation
-
-
-def _pairs_of(letters: str) -> frozenset[str]:
-    return frozenset(map(add, letters, letters[1:]))
-
-
-@lru_cache(maxsize=2048)
-def _pairs(text: str) -> frozenset[str]:
-    return _pairs_of(bare(text))
 
 
 class Grounder:
@@ -64,7 +52,8 @@ class Grounder:
             found = []
         elif by_bot:
             name, letters = title(topic), bare(text)
-            found = self._asked + self._stated(name, text, letters) + self._quoted(name, letters)
+            prose = quoted(self._prose.get(name, ()), letters, name)
+            found = self._asked + self._stated(name, text, letters) + prose
         else:
             found = self._questioned(goal, title(topic), text)
         self._asked = [] if by_bot or topic is None else found
@@ -115,18 +104,3 @@ class Grounder:
             if said:
                 found.append(triple)
         return found
-
-    def _quoted(self, topic: str, letters: str) -> list[Triple]:
-        """For each kind of description, the one that the text is closest to."""
-        if topic not in self._prose:
-            return []
-        said = _pairs_of(letters) - _pairs(topic)
-        best: dict[str, tuple[float, Triple]] = {}
-        for triple in self._prose[topic]:
-            pairs = _pairs(triple.object)
-            if not (shared := len(pairs & said)):
-                continue
-            closeness = max(shared / _QUOTED_PAIRS, shared / len(pairs) / _QUOTED_SHARE)
-            if closeness >= 1 and closeness > best.get(triple.relation, (0,))[0]:
-                best[triple.relation] = closeness, triple
-        return [triple for _, triple in best.values()]

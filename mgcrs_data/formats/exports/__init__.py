@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import UsageError
-from mgcrs_data.formats.exports import convlab, jsonl, sheet, transcript, unimind
+from mgcrs_data.formats.exports import convlab, jsonl, messages, sheet, transcript, unimind
 from mgcrs_data.output import StrPath
 
 EXPORTS: dict[str, Callable[[Corpus, Path], None]] = {
@@ -13,6 +13,7 @@ EXPORTS: dict[str, Callable[[Corpus, Path], None]] = {
     "csv": sheet.write_as_csv,
     "xlsx": sheet.write_as_xlsx,
     "transcript": transcript.write,
+    "messages": messages.write,
     "convlab": convlab.write,
     "unimind": unimind.write,
 }

@@ -1,5 +1,6 @@
 """ConvLab-3's unified format. A dialogue type is a domain there, and a goal is an intent."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,30 +14,62 @@ import msgspec
 from mgcrs_data.corpus import Act, Corpus, Dialogue, Turn
 from mgcrs_data.corpus.statistics import UNSPLIT
 from mgcrs_data.formats.records import Record
-from mgcrs_data.output import whole_file, whole_folder
+from mgcrs_data.output import Kind, whole_file, whole_folder
 
+logger = logging.getLogger(__name__)
+
+_ARCHIVE = Kind("an archive for ConvLab", r"\Aarchive: data/dialogues\.json,data/ontology\.json\Z")
 _KINDS = ("categorical", "non-categorical", "binary")
 _EXAMPLES = 10
+_PREPROCESS = f'''"""`mgcrs export --format convlab` wrote data.zip. This remakes dummy_data.json."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+
+def preprocess():
+    folder = Path(__file__).parent
+    with ZipFile(folder / "data.zip") as archive:
+        dialogues = json.loads(archive.read("data/dialogues.json"))
+    (folder / "dummy_data.json").write_text(json.dumps(dialogues[:{_EXAMPLES}], indent=2))
+
+
+if __name__ == "__main__":
+    preprocess()
+'''
 
 
 def write(corpus: Corpus, path: Path) -> None:
-    """A folder with `data.zip` and `dummy_data.json`, or the archive alone if `path` ends in `.zip`."""
+    """A folder, whose name the dataset takes; or the archive alone if `path` ends in `.zip`."""
     if path.suffix.lower() == ".zip":
-        with whole_file(path) as file:
-            _write_archive(corpus, file)
+        corpora = set(corpus.column("corpus"))
+        with whole_file(path, _ARCHIVE, sources=corpus.sources) as file:
+            _write_archive(corpus, _dataset(str(corpora.pop()) if len(corpora) == 1 else "mixed"), file)
         return
+    name = _dataset(path.resolve().name)
     with whole_folder(path) as folder, (folder / "data.zip").open("wb") as file:
-        _write_archive(corpus, file)
-        examples = list(islice(_Converter().dialogues(corpus), _EXAMPLES))
+        _write_archive(corpus, name, file)
+        examples = list(islice(_Converter().dialogues(corpus, name), _EXAMPLES))
         (folder / "dummy_data.json").write_bytes(msgspec.json.format(msgspec.json.encode(examples)))
+        (folder / "preprocess.py").write_text(_PREPROCESS, "utf-8")
+    if name != path.resolve().name:
+        logger.warning(
+            "ConvLab takes letters, digits and _ in a name; rename the folder %s to %s", path, name
+        )
 
 
-def _write_archive(corpus: Corpus, file: BinaryIO) -> None:
+def _dataset(name: str) -> str:
+    """ConvLab splits a dialogue's id at its hyphens, and imports the folder as a package."""
+    return re.sub(r"\W", "_", name)
+
+
+def _write_archive(corpus: Corpus, name: str, file: BinaryIO) -> None:
     converter = _Converter()
     with ZipFile(file, "w") as archive:
         with archive.open(_member("data/dialogues.json"), "w", force_zip64=True) as member:
             member.write(b"[")
-            for number, dialogue in enumerate(converter.dialogues(corpus)):
+            for number, dialogue in enumerate(converter.dialogues(corpus, name)):
                 member.write(b"," * bool(number) + b"\n" + msgspec.json.encode(dialogue))
             member.write(b"\n]\n")
         archive.writestr(_member("data/ontology.json"), msgspec.json.encode(converter.ontology()))
@@ -55,10 +88,7 @@ class _Converter:
     def __init__(self) -> None:
         self._speakers: dict[tuple[str, str, str, str], set[str]] = {}
 
-    def dialogues(self, corpus: Corpus) -> Iterator[Record]:
-        names = set(corpus.column("corpus"))
-        # An id is split at its hyphens.
-        name = re.sub(r"\W", "_", names.pop() or "") if len(names) == 1 else "mixed"
+    def dialogues(self, corpus: Corpus, name: str) -> Iterator[Record]:
         counts = Counter[str]()
         for dialogue in corpus:
             split = "validation" if dialogue.split == "dev" else dialogue.split or UNSPLIT
@@ -72,7 +102,7 @@ class _Converter:
         runs = (list(run) for _, run in groupby(dialogue.turns, lambda turn: turn.speaker))
         return {
             "original_id": dialogue.id,
-            "domains": list(dict.fromkeys(act.type for turn in dialogue.turns for act in turn.acts)),
+            "domains": list(dict.fromkeys(act.type for turn in dialogue.turns for act in _acts(turn))),
             "goal": {"description": dialogue.situation or "", "inform": {}, "request": {}},
             "profile": dialogue.profile,
             "turns": [self._turn(number, run) for number, run in enumerate(runs)],
@@ -82,8 +112,8 @@ class _Converter:
         speaker = "user" if run[0].speaker == "user" else "system"
         acts: dict[str, list[Record]] = {kind: [] for kind in _KINDS}
         for turn in run:
-            for act in turn.acts:
-                items = [item.name for item in turn.items] if act is turn.acts[0] else []
+            for place, act in enumerate(_acts(turn)):
+                items = [] if place else [item.name for item in turn.items]
                 for kind, slot, value in _slots(act, items):
                     self._speakers.setdefault((kind, act.goal_or_type, act.type, slot), set()).add(speaker)
                     acts[kind].append({"intent": act.goal_or_type, "domain": act.type, "slot": slot, **value})
@@ -114,6 +144,11 @@ class _Converter:
             # Earlier versions of the format have this in the place of `dialogue_acts`.
             "binary_dialogue_acts": binary,
         }
+
+
+def _acts(turn: Turn) -> tuple[Act, ...]:
+    """The format has no place for an item but in an act."""
+    return turn.acts or ((Act("recommendation"),) if turn.items else ())
 
 
 def _slots(act: Act, items: Sequence[str]) -> Iterator[tuple[str, str, Record]]:

@@ -9,8 +9,10 @@ from mgcrs_data.corpus import Corpus
 from mgcrs_data.corpus.columns import to_dialogues
 from mgcrs_data.corpus.store import FORMAT_VERSION
 from mgcrs_data.formats.jsonl import META_SUFFIX, Meta
-from mgcrs_data.output import whole_file
+from mgcrs_data.output import Kind, whole_file
 
+_LINES = Kind.json("an export in JSON Lines", "id", "corpus", "language")
+_META = Kind.json("the sources and catalogue of an export", "format_version", "sha256")
 # JSON allows these in a string, but Python's `splitlines` and some editors end a line at them.
 _LINE_ENDS = {end.encode(): f"\\u{ord(end):04x}".encode() for end in "\x85\u2028\u2029"}
 
@@ -24,7 +26,7 @@ def json_lines(records: list[object]) -> bytes:
 
 def write(corpus: Corpus, path: Path) -> None:
     digest = sha256()
-    with whole_file(path) as file:
+    with whole_file(path, _LINES, sources=corpus.sources) as file:
         for batch in corpus.batches():
             lines = json_lines([*to_dialogues(batch)])
             file.write(lines)
@@ -32,5 +34,5 @@ def write(corpus: Corpus, path: Path) -> None:
         # A full disk must show before the file beside is replaced.
         file.flush()
         meta = Meta(FORMAT_VERSION, digest.hexdigest(), corpus.sources, corpus.catalogue)
-        with whole_file(path.with_name(path.name + META_SUFFIX)) as beside:
+        with whole_file(path.with_name(path.name + META_SUFFIX), _META) as beside:
             beside.write(msgspec.json.encode(meta))

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.formats.mixedfs.transcript import CONTINUATION
-from mgcrs_data.output import whole_file
+from mgcrs_data.output import Kind, whole_file
 
+_KIND = Kind("a transcript", r"\A(Usr|Bot): ")
 _NAMES = {"user": "Usr", "bot": "Bot"}
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def write(corpus: Corpus, path: Path) -> None:
-    with whole_file(path) as file:
+    with whole_file(path, _KIND, sources=corpus.sources) as file:
         for number, dialogue in enumerate(corpus):
             # A line break within a turn must not pass for a new turn or a new dialogue.
             turns = (

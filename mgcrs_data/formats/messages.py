@@ -1,0 +1,137 @@
+"""Chats in OpenAI's form, with `role` and `content`, and in ShareGPT's, with `from` and `value`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from mgcrs_data.corpus.identity import content_id
+from mgcrs_data.corpus.model import Dialogue, Turn
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import Broken, InputFile, Located, json_records
+from mgcrs_data.formats.job import Job, Results, split_named, split_of
+from mgcrs_data.formats.labels import LABELS
+from mgcrs_data.formats.records import Record, checked, dialogues, extra, language_of, tidy, without
+
+_LABELS = LABELS["messages"]
+ROLES: dict[str, str] = {name: role for role, names in _LABELS["roles"].items() for name in names}
+_MEDIA = "images, sound or files, which are kept in extra alone"
+
+
+class _Message(NamedTuple):
+    """`rest` is what the text leaves of the message."""
+
+    role: str
+    text: str
+    rest: Record
+
+
+def read(file: InputFile, job: Job) -> Results:
+    def to_dialogue(record: Record) -> Dialogue:
+        if not (key := _key(record, "lists")):
+            raise DataError(f"the record has none of the fields {', '.join(_LABELS['lists'])}")
+        given = checked(record[key], list[Record])
+        messages = list(map(_message, given))
+        id_key = next(
+            (
+                name
+                for name in _LABELS["ids"]
+                if str(record.get(name, "")).strip() and record[name] is not None
+            ),
+            "",
+        )
+        id_ = str(record[id_key]).strip() if id_key else job.numbered(content_id("messages", record))
+        if any(map(_has_media, messages)):
+            job.odd(_MEDIA, id_)
+        prompts, turns, rest = [_text(record.get("system"))[0]], list[Turn](), list[Record]()
+        for message, whole in zip(messages, given, strict=True):
+            # A later instruction was unknown to the earlier turns, so it must not be shown with them.
+            if message.role == "system" and not turns:
+                prompts.append(message.text)
+            elif message.role in ("user", "bot") and message.text.strip():
+                turns.append(Turn("user" if message.role == "user" else "bot", *tidy(message.text)))
+            else:
+                rest.append(whole)
+                continue
+            rest.append(message.rest)
+        return Dialogue(
+            id=id_,
+            corpus="messages",
+            language=language_of(turn.text for turn in turns),
+            split=split_named(str(record.get("split", ""))),
+            situation="\n\n".join(filter(None, map(str.strip, prompts))) or None,
+            turns=tuple(turns),
+            extra=extra(without(record, key, id_key, "system"), key, rest),
+        )
+
+    return dialogues(_chats(json_records(file)), to_dialogue, split_of(file))
+
+
+def _chats(records: Iterable[Located[Any] | Broken]) -> Iterator[Located[Any] | Broken]:
+    """A bare list of messages is a chat too, and so is a file that is such a list."""
+
+    def is_message(record: Located[Any] | Broken) -> bool:
+        return (
+            isinstance(record, Located)
+            and isinstance(record.value, dict)
+            and bool(_key(record.value, "role_keys"))
+            and not _key(record.value, "lists")
+        )
+
+    for loose, group in groupby(records, is_message):
+        if loose:
+            messages = [record for record in group if isinstance(record, Located)]
+            yield Located(messages[0].line, {"messages": [message.value for message in messages]})
+            continue
+        for record in group:
+            is_list = isinstance(record, Located) and isinstance(record.value, list)
+            yield Located(record.line, {"messages": record.value}) if is_list else record
+
+
+def _key(fields: Record, spellings: str) -> str:
+    """The first of the spellings that the fields have, if any."""
+    for key in _LABELS[spellings]:
+        if key in fields:
+            return key
+    return ""
+
+
+def _message(fields: Record) -> _Message:
+    role_key, text_key = _key(fields, "role_keys"), _key(fields, "text_keys")
+    if not role_key and "type" in fields and not text_key:
+        # The Responses API lists calls, their results and reasoning among the messages, without a role.
+        return _Message("tool", "", fields)
+    if not role_key:
+        raise DataError(f"a message has no role; its fields are {', '.join(fields)[:100] or 'none'}")
+    if not (role := ROLES.get(str(fields[role_key]).strip().lower())):
+        raise DataError(
+            f"{str(fields[role_key])[:40]!r} is not a role; `convert mixedfs` takes other names with --label"
+        )
+    if role == "user" and not text_key:
+        raise DataError(f"a message has no content; its fields are {', '.join(fields)[:100]}")
+    text, others = _text(fields.get(text_key) or fields.get("refusal"))
+    return _Message(role, text, without(fields, role_key, text_key) | ({text_key: others} if others else {}))
+
+
+def _text(content: object) -> tuple[str, list[Record]]:
+    """The text of a message's content, and its parts that are no text."""
+    if not isinstance(content, list | dict):
+        return "" if content is None else str(content), []
+    texts, others = [], []
+    for part in checked(content if isinstance(content, list) else [content], list[str | Record]):
+        text = (
+            part
+            if isinstance(part, str)
+            else part.get(_LABELS["text_parts"].get(str(part.get("type", "text")), ""))
+        )
+        if isinstance(text, str):
+            texts.append(text)
+        elif isinstance(part, dict):
+            others.append(part)
+    return "\n".join(texts), others
+
+
+def _has_media(message: _Message) -> bool:
+    parts = message.rest.get(_key(message.rest, "text_keys"), ())
+    return message.role != "tool" and any(
+        str(part.get("type")) not in _LABELS["silent_parts"] for part in parts
+    )

@@ -1,0 +1,111 @@
+"""ReDial, with its catalogue."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import Any
+
+from msgspec import Struct
+
+from mgcrs_data.corpus.model import Dialogue, Item, Speaker, Turn
+from mgcrs_data.errors import DataError
+from mgcrs_data.files import InputFile, json_records
+from mgcrs_data.formats.catalogues import film_rows
+from mgcrs_data.formats.job import Job, Results, split_of
+from mgcrs_data.formats.records import Record, checked, dialogues, extra, without
+
+_MENTION = re.compile(r"@(\d+)")
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+class _Message(Struct, rename={"sender": "senderWorkerId"}):
+    text: str
+    sender: int | str
+
+
+class _Conversation(Struct, rename="camel"):
+    conversation_id: int | str
+    initiator_worker_id: int | str
+    respondent_worker_id: int | str
+    messages: list[_Message]
+    # The source writes an empty list for no films, and null for a title that it has lost.
+    movie_mentions: dict[str, str | None] | tuple[()] = ()
+
+
+def read(file: InputFile, job: Job) -> Results:
+    beside = job.companion(file, "movies_with_mentions.csv")
+    rows = film_rows(beside, "movieId", "movieName") if beside else ()
+    catalogue = {row["movieId"]: _film(row["movieId"], row["movieName"]) for row in rows}
+    job.catalogue += sorted(catalogue.values())
+
+    def to_dialogue(record: Record) -> Dialogue:
+        source = checked(record, _Conversation)
+        mentions = dict(source.movie_mentions).items()
+        own = {id_: _film(id_, name) for id_, name in mentions if name and id_ not in catalogue}
+        messages: list[Any] = [without(message, "text") for message in record["messages"]]
+        return Dialogue(
+            id=str(source.conversation_id),
+            corpus="redial",
+            language="en",
+            user_id=str(source.initiator_worker_id),
+            turns=tuple(_turns(source, _Films(own, catalogue))),
+            extra=extra(without(record, "conversationId", "messages"), "messages", messages),
+        )
+
+    return dialogues(json_records(file), to_dialogue, split_of(file))
+
+
+def _film(id_: str, name: str) -> Item:
+    return Item(id_, _written(name))
+
+
+def _written(text: str) -> str:
+    """Without runs of spaces, and without the HTML escapes of the chat's web page."""
+    return " ".join(
+        (_ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text).split()
+    )
+
+
+class _Films:
+    """The films of one dialogue. It takes the turns in order, so it knows which have been named."""
+
+    def __init__(self, own: Mapping[str, Item], catalogue: Mapping[str, Item]) -> None:
+        self._own, self._catalogue = own, catalogue
+        self._named: set[str] = set()
+
+    def spell_out(self, text: str) -> tuple[str, tuple[Item, ...]]:
+        """The text with a name for each `@123456`, and the films that it is the first to name."""
+        new = []
+
+        def name(mention: re.Match[str]) -> str:
+            if not (film := self._catalogue.get(mention[1]) or self._own.get(mention[1])):
+                return mention[0]
+            # Some films have two ids.
+            if film.name not in self._named:
+                self._named.add(film.name)
+                new.append(film)
+            return film.name
+
+        return _MENTION.sub(name, text), tuple(new)
+
+
+def _turns(source: _Conversation, films: _Films) -> Iterator[Turn]:
+    speakers: dict[str, Speaker] = {
+        str(source.initiator_worker_id): "user",
+        str(source.respondent_worker_id): "bot",
+    }
+    if len(speakers) == 1:
+        raise DataError(f"worker {source.initiator_worker_id} is both the seeker and the recommender")
+    said = (message for message in source.messages if message.text.strip())
+    for sender, messages in groupby(said, lambda message: str(message.sender)):
+        if sender not in speakers:
+            raise DataError(f"worker {sender} sends a message, and is neither the seeker nor the recommender")
+        raw = "\n".join([message.text for message in messages])
+        text, new = films.spell_out(_written(raw))
+        yield Turn(
+            speakers[sender],
+            text,
+            None if raw == text else raw,
+            items=new if speakers[sender] == "bot" else (),
+        )
