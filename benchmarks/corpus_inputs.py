@@ -6,7 +6,7 @@ Each copy of a dialogue gets a mark in its utterances, triples and goals, so tha
 import json
 import pickle
 from collections.abc import Callable, Iterator
-from itertools import cycle, islice
+from itertools import chain, cycle, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -40,11 +40,26 @@ def _dulemon(record: Record, mark: str) -> Record:
     return record | {"conversation": [f"{text[:4]} {mark}{text[4:]}" for text in record["conversation"]]}
 
 
+def _duconv(record: Record, mark: str) -> Record:
+    def marked(triples: list[list[str]]) -> list[list[str]]:
+        return [[subject, relation, value + mark] for subject, relation, value in triples]
+
+    said = [f"{text} {mark}" for text in record["conversation"]]
+    return record | {"conversation": said, "knowledge": marked(record["knowledge"])}
+
+
+def _inspired(record: Record, mark: str) -> Record:
+    return {"rows": [[row[0] + mark, *row[1:4], row[4] + mark, *row[5:]] for row in record["rows"]]}
+
+
 # Name → its format, its sample, and how to mark a copy.
 SAMPLES: dict[str, tuple[str, str | Path, Marker]] = {
     "durecdial 1.0": ("durecdial", "durecdial1/dev.txt", _durecdial),
     "durecdial 2.0": ("durecdial", "durecdial2/zh_dev.txt", _durecdial),
     "tgredial": ("tgredial", "tgredial-original/valid_data.pkl", _turns("messages", "content", "conv_id")),
+    "redial": ("redial", "redial/valid_data.jsonl", _turns("messages", "text", "conversationId")),
+    "inspired": ("inspired", "inspired/dev.tsv", _inspired),
+    "duconv": ("duconv", "duconv/dev.txt", _duconv),
     "kdconv": ("kdconv", "kdconv/film/dev.json", _turns("messages", "message")),
     "risawoz": ("risawoz", "risawoz/zh_fewshot.json", _turns("dialogue", "user_utterance", "dialogue_id")),
     "dulemon": ("dulemon", "dulemon/both/dev.json", _dulemon),
@@ -65,6 +80,13 @@ def write_input(name: str, data: Path, dialogues: int, folder: Path) -> Path:
         path.write_bytes(pickle.dumps(list(_copies(read_pickle(InputFile.at(sample)), marker, dialogues))))
         return path
     text = sample.read_text("utf-8")
+    if sample.suffix == ".tsv":
+        header, *rows = (line.split("\t") for line in text.split("\n") if line)
+        grouped = [{"rows": list(group)} for _, group in groupby(rows, lambda row: row[0])]
+        copies = (row for record in _copies(grouped, marker, dialogues) for row in record["rows"])
+        with path.open("w", encoding="utf-8") as file:
+            file.writelines("\t".join(row) + "\n" for row in chain([header], copies))
+        return path
     is_array = text.startswith("[")
     records = json.loads(text) if is_array else [json.loads(line) for line in text.split("\n") if line]
     with path.open("w", encoding="utf-8") as file:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.corpus_inputs import SAMPLES, write_input
 from benchmarks.measure import Command, compare, measure, mgcrs, print_results, python
+from mgcrs_data.formats import FORMATS
 
 Jobs = dict[str, list[Command]]
 
@@ -47,9 +48,9 @@ class Bench:
         """Every reader. Those with no public sample read an export of DuRecDial."""
         jobs = {name: self._convert(name, self._dialogues) for name in SAMPLES}
         corpus = self._corpus()
-        for form in ("jsonl", "unimind", "csv", "xlsx", "transcript"):
+        for form in ("jsonl", "unimind", "csv", "xlsx", "transcript", "messages"):
             measure(mgcrs("export", corpus, "--format", form, "-o", path := self._folder / f"export.{form}"))
-            reader = form if form in ("jsonl", "unimind") else "mixedfs"
+            reader = form if form in FORMATS else "mixedfs"
             jobs[form] = mgcrs("convert", reader, path, "-o", self._output)
         return jobs
 
@@ -64,7 +65,7 @@ class Bench:
             "split": mgcrs("split", corpus, "--ratio", "60/10/30", "-o", self._output),
             "overlap": mgcrs("overlap", corpus, corpus),
         }
-        for form in ("jsonl", "csv", "xlsx", "transcript", "convlab", "unimind"):
+        for form in ("jsonl", "csv", "xlsx", "transcript", "messages", "convlab", "unimind"):
             export = mgcrs("export", corpus, "--format", form, "-o", output / form)
             jobs[f"export {form}"] = [["rm", "-rf", output], *export]
         return jobs

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from mgcrs_data.corpus.identity import bare, content_id
-from mgcrs_data.corpus.model import Act, Dialogue, Speaker, Triple, Turn
+from mgcrs_data.corpus.model import Act, Dialogue, Triple, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile, json_records
 from mgcrs_data.formats.durecdial.plan import title
@@ -39,7 +39,8 @@ def read(file: InputFile, job: Job) -> Results:
         if not source.goal or source.goal[0][0] != "START":
             raise DataError("the goal does not begin with START and two topics")
         path = source.goal[0][1:]
-        background = tuple(dict.fromkeys(map(_triple, source.knowledge + source.goal[1:])))
+        triples = source.knowledge + source.goal[1:]
+        background = tuple({Triple(_written(s), _written(r), _written(o)): None for s, r, o in triples})
         utterances = source.conversation or [*source.history, *filter(None, [source.response])]
         return Dialogue(
             id=job.numbered(content_id("duconv", source)),
@@ -58,14 +59,10 @@ def _written(text: str) -> str:
     return written(text, "zh")
 
 
-def _triple(raw: _RawTriple) -> Triple:
-    return Triple(*map(_written, raw))
-
-
 @lru_cache(maxsize=16384)
 def _spoken(value: str) -> str:
     """A value as it stands in `bare` text."""
-    return bare(_DATE.sub(r"\1年\2月\3", value))
+    return bare(_DATE.sub(r"\1年\2月\3", value) if "-" in value else value)
 
 
 class _Topic:
@@ -73,14 +70,20 @@ class _Topic:
 
     def __init__(self, name: str, background: Sequence[Triple]) -> None:
         self.name, self.title = name, title(name)
-        own = [triple for triple in background if triple.subject == name and triple.relation not in _UNTOLD]
-        self.prose = [triple for triple in own if triple.relation in _PROSE]
-        self._values = [(_spoken(triple.object), triple) for triple in own if triple.relation not in _PROSE]
+        self._prose, self._values = list[Triple](), list[tuple[str, Triple]]()
+        for triple in background:
+            if triple.subject != name or triple.relation in _UNTOLD:
+                continue
+            if triple.relation in _PROSE:
+                self._prose.append(triple)
+            else:
+                self._values.append((_spoken(triple.object), triple))
 
-    def stated(self, letters: str) -> list[Triple]:
-        """The triples whose values a turn's `bare` text holds. One character alone is mostly chance."""
+    def used(self, letters: str, is_latest: bool) -> list[Triple]:
+        """The triples that a turn's `bare` text states or quotes. One character alone is mostly chance."""
         rest = letters.replace(self.title, " ")
-        return [t for value, t in self._values if value in rest and (len(value) > 1 or t.relation in rest)]
+        stated = [t for value, t in self._values if value in rest and (len(value) > 1 or t.relation in rest)]
+        return stated + quoted(self._prose, letters, self.name) if is_latest and self._prose else stated
 
 
 def _turns(utterances: Sequence[str], path: Sequence[_Topic]) -> Iterator[Turn]:
@@ -91,17 +94,19 @@ def _turns(utterances: Sequence[str], path: Sequence[_Topic]) -> Iterator[Turn]:
         letters = bare(text)
         if named := _named(path, letters):
             known = named + [topic for topic in known if topic not in named]
-        acts, triples = list[Act](), list[Triple]()
-        for topic in known:
-            used = topic.stated(letters)
-            if topic is known[0]:
-                used += quoted(topic.prose, letters, topic.name)
+        by_bot = number % 2 == 0
+        acts: tuple[Act, ...] = ()
+        triples: tuple[Triple, ...] = ()
+        for topic in known if by_bot else named:
+            # The user was not shown the triples.
+            used = topic.used(letters, topic is known[0]) if by_bot else []
             if used or topic in named:
-                relations = tuple(dict.fromkeys([triple.relation for triple in used]))
-                acts.append(Act("knowledge", topic.name, relations, None, "derived"))
-                triples += used
-        speaker: Speaker = "user" if number % 2 else "bot"
-        yield Turn(speaker, text, None if raw == text else raw, tuple(acts) or _CHITCHAT, (), tuple(triples))
+                relations = tuple({triple.relation: None for triple in used})
+                acts += (Act("knowledge", topic.name, relations, None, "derived"),)
+                triples += tuple(used)
+        yield Turn(
+            "bot" if by_bot else "user", text, None if raw == text else raw, acts or _CHITCHAT, (), triples
+        )
 
 
 def _named(path: Sequence[_Topic], letters: str) -> list[_Topic]:

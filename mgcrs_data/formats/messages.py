@@ -5,65 +5,67 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from mgcrs_data.corpus.identity import content_id
-from mgcrs_data.corpus.model import Dialogue, Turn
+from mgcrs_data.corpus.model import Dialogue, Speaker, Turn
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, InputFile, Located, json_records
+from mgcrs_data.files import Broken, InputFile, Located
 from mgcrs_data.formats.job import Job, Results, split_named, split_of
 from mgcrs_data.formats.labels import LABELS
-from mgcrs_data.formats.records import Record, checked, dialogues, extra, language_of, tidy, without
+from mgcrs_data.formats.records import (
+    Record,
+    checked,
+    dialogues,
+    extra,
+    language_of,
+    tidy,
+    unwrapped_records,
+    without,
+)
 
 _LABELS = LABELS["messages"]
 ROLES: dict[str, str] = {name: role for role, names in _LABELS["roles"].items() for name in names}
-_MEDIA = "images, sound or files, which are kept in extra alone"
+_SPEAKERS: dict[str, Speaker] = {"user": "user", "bot": "bot"}
 
 
 class _Message(NamedTuple):
-    """`rest` is what the text leaves of the message."""
+    """`left` is what the text leaves of the message."""
 
     role: str
     text: str
-    rest: Record
+    left: Record
 
 
 def read(file: InputFile, job: Job) -> Results:
-    def to_dialogue(record: Record) -> Dialogue:
-        if not (key := _key(record, "lists")):
-            raise DataError(f"the record has none of the fields {', '.join(_LABELS['lists'])}")
-        given = checked(record[key], list[Record])
-        messages = list(map(_message, given))
-        id_key = next(
-            (
-                name
-                for name in _LABELS["ids"]
-                if str(record.get(name, "")).strip() and record[name] is not None
-            ),
-            "",
-        )
-        id_ = str(record[id_key]).strip() if id_key else job.numbered(content_id("messages", record))
-        if any(map(_has_media, messages)):
-            job.odd(_MEDIA, id_)
-        prompts, turns, rest = [_text(record.get("system"))[0]], list[Turn](), list[Record]()
-        for message, whole in zip(messages, given, strict=True):
-            # A later instruction was unknown to the earlier turns, so it must not be shown with them.
-            if message.role == "system" and not turns:
-                prompts.append(message.text)
-            elif message.role in ("user", "bot") and message.text.strip():
-                turns.append(Turn("user" if message.role == "user" else "bot", *tidy(message.text)))
-            else:
-                rest.append(whole)
-                continue
-            rest.append(message.rest)
-        return Dialogue(
-            id=id_,
-            corpus="messages",
-            language=language_of(turn.text for turn in turns),
-            split=split_named(str(record.get("split", ""))),
-            situation="\n\n".join(filter(None, map(str.strip, prompts))) or None,
-            turns=tuple(turns),
-            extra=extra(without(record, key, id_key, "system"), key, rest),
-        )
+    chats = _chats(unwrapped_records(file, job))
+    return dialogues(chats, lambda record: _to_dialogue(record, job), split_of(file))
 
-    return dialogues(_chats(json_records(file)), to_dialogue, split_of(file))
+
+def _to_dialogue(record: Record, job: Job) -> Dialogue:
+    if not (key := _key(record, "lists")):
+        raise DataError(f"the record has none of the fields {', '.join(_LABELS['lists'])}")
+    id_key = _key(record, "ids")
+    id_ = _text(record.get(id_key))[0].strip() or job.numbered(content_id("messages", record))
+    prompts, turns, rest = [_text(record.get("system"))[0]], list[Turn](), list[Record]()
+    for fields in checked(record[key], list[Record]):
+        role, text, left = _message(fields)
+        if role in _SPEAKERS and (oddity := _oddity(text, left)):
+            job.odd(oddity, id_)
+        # A later instruction was unknown to the earlier turns, so it must not be shown with them.
+        if role == "system" and not turns:
+            prompts.append(text)
+        elif role in _SPEAKERS and text.strip():
+            turns.append(Turn(_SPEAKERS[role], *tidy(text)))
+        else:
+            left = fields
+        rest.append(left)
+    return Dialogue(
+        id=id_,
+        corpus="messages",
+        language=_text(record.get("language"))[0] or language_of(turn.text for turn in turns),
+        split=split_named(str(record.get("split", ""))),
+        situation="\n\n".join(filter(None, map(str.strip, prompts))) or None,
+        turns=tuple(turns),
+        extra=extra(without(record, key, id_key, "system", "language"), key, rest),
+    )
 
 
 def _chats(records: Iterable[Located[Any] | Broken]) -> Iterator[Located[Any] | Broken]:
@@ -130,8 +132,11 @@ def _text(content: object) -> tuple[str, list[Record]]:
     return "\n".join(texts), others
 
 
-def _has_media(message: _Message) -> bool:
-    parts = message.rest.get(_key(message.rest, "text_keys"), ())
-    return message.role != "tool" and any(
-        str(part.get("type")) not in _LABELS["silent_parts"] for part in parts
-    )
+def _oddity(text: str, left: Record) -> str | None:
+    """What a speaker's message has that a turn cannot show, tools and reasoning aside."""
+    if not left:
+        return None if text.strip() else "an empty message, which is no turn"
+    parts = left.get(_key(left, "text_keys"), ())
+    if any(str(part.get("type")) not in _LABELS["silent_parts"] for part in parts):
+        return "images, sound or files, which are kept in extra alone"
+    return None

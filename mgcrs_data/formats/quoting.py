@@ -15,11 +15,11 @@ def quoted(descriptions: Sequence[Triple], letters: str, topic: str) -> list[Tri
     """For each relation, the description that the turn's `bare` text is closest to, its topic aside."""
     if not descriptions:
         return []
-    said = _pairs_of(letters) - _pairs(topic)
+    said, name = _pairs_of(letters), _pairs(topic)
     best: dict[str, tuple[float, Triple]] = {}
     for triple in descriptions:
         pairs = _pairs(triple.object)
-        if not (shared := len(pairs & said)):
+        if not (shared := len((pairs & said) - name)):
             continue
         closeness = max(shared / _QUOTED_PAIRS, shared / len(pairs) / _QUOTED_SHARE)
         if closeness >= 1 and closeness > best.get(triple.relation, (0,))[0]:

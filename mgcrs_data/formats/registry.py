@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.files import InputFile, NoHeaderError, read_tables
+from mgcrs_data.files import InputFile, has_header
 from mgcrs_data.formats.job import Job, Results
 
 # Files of these names hold no dialogues, whatever the format.
@@ -37,10 +37,7 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def has_columns(self, file: InputFile) -> bool:
         """Whether the file is a table of this format."""
-        try:
-            return bool(self.columns and read_tables(file, self.columns, self.columns))
-        except NoHeaderError:
-            return False
+        return bool(self.columns) and has_header(file, (self.columns, self.columns))
 
     def read(self, file: InputFile, job: Job) -> Results:
         results: Results = import_module(f"mgcrs_data.formats.{self.name}").read(file, job)

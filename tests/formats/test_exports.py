@@ -1,5 +1,7 @@
 import ast
+import io
 import json
+import runpy
 import zipfile
 from itertools import islice
 
@@ -8,12 +10,14 @@ import openpyxl
 import pandas as pd
 import pytest
 from builders import dialogue, dialogues
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from openpyxl.utils.escape import unescape
 
 from mgcrs_data.corpus import Act, Corpus, Item, Turn
-from mgcrs_data.errors import DataError
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.files import write_xlsx
 from mgcrs_data.formats import EXPORTS, convert, export
 
 SAMPLES = [
@@ -23,6 +27,8 @@ SAMPLES = [
     ("kdconv", "kdconv"),
     ("risawoz", "risawoz"),
     ("dulemon", "dulemon"),
+    ("redial", "redial"),
+    ("inspired", "inspired"),
 ]
 AWKWARD = dialogue(
     "007",
@@ -109,10 +115,52 @@ def test_unimind_files_are_python_literals_and_read_back(public, tmp_path, sampl
     turns = [
         turn for line in path.read_text().splitlines() for turn in ast.literal_eval(line)["conversation"]
     ]
+    # Their batches have room for one item a turn.
+    assert max(len(turn["item_id"]) for turn in turns) == 1
     assert [names[n] for turn in turns for n in turn["item_id"]] == [
         n for turn in turns for n in turn["item"]
     ]
     assert labels(convert("unimind", folder)) == labels(corpus)
+
+
+def test_unimind_files_hold_what_its_scorer_and_its_pipeline_look_up(public, tmp_path):
+    export(
+        corpus := public("durecdial", "durecdial2/zh_dev.txt"), "unimind", folder := tmp_path / "durecdial"
+    )
+    goals = dict(line.split("\t") for line in (folder / "goal2id.txt").read_text().splitlines())
+    assert sorted(map(int, goals.values())) == list(range(19))
+    facts = 0
+    for record in map(ast.literal_eval, (folder / "dev.jsonl").read_text().splitlines()):
+        known = record["knowledge"]["knowledge"]
+        texts = {f"{s}，{relation}，{o}" for s in known for relation in known[s] for o in known[s][relation]}
+        assert {text for turn in record["conversation"] for text in turn["know_text"]} == texts
+        assert {goal for turn in record["conversation"] for goal in turn["goal"]} <= goals.keys()
+        facts += len(texts)
+    assert facts > len(corpus)
+    # With their keys, the entries that hold the answers stay hidden from tasks.
+    assert [d.profile for d in convert("auto", folder)] == [d.profile for d in corpus]
+
+
+def test_a_convlab_folder_names_its_dataset_and_has_the_script_that_the_checker_runs(
+    public, tmp_path, caplog
+):
+    corpus = Corpus.from_dialogues(islice(public("redial", "redial"), 12))
+    export(corpus, "convlab", folder := tmp_path / "films")
+    examples = json.loads((folder / "dummy_data.json").read_text())
+    assert (examples[0]["dataset"], examples[0]["dialogue_id"]) == ("films", "films-validation-0")
+    offer = {
+        "intent": "recommendation",
+        "domain": "recommendation",
+        "slot": "item",
+        "value": "Man on Wire (2008)",
+    }
+    assert examples[0]["turns"][3]["dialogue_acts"]["non-categorical"] == [offer]
+    assert (examples[0]["domains"], caplog.text) == (["recommendation"], "")
+    (folder / "dummy_data.json").unlink()
+    runpy.run_path(folder / "preprocess.py")["preprocess"]()
+    assert json.loads((folder / "dummy_data.json").read_text()) == examples
+    export(corpus, "convlab", tmp_path / "my-films")
+    assert "my-films to my_films" in caplog.text
 
 
 def test_convlab_dialogues_follow_the_unified_format_and_their_ontology(mixed, tmp_path):
@@ -156,6 +204,34 @@ def test_an_export_gives_the_same_bytes_each_time(tmp_path, format_):
         return [path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()]
 
     assert content(tmp_path / "a") == content(tmp_path / "b") != []
+
+
+@pytest.mark.parametrize(
+    ("format_", "name"),
+    [
+        *((form, f"a.{form}") for form in ("jsonl", "csv", "xlsx", "transcript", "messages")),
+        ("convlab", "a.zip"),
+    ],
+)
+def test_an_export_replaces_one_of_its_own_kind_and_nothing_else(tmp_path, format_, name):
+    export(Corpus.from_dialogues([AWKWARD]), format_, path := tmp_path / name)
+    before = path.read_bytes()
+    export(other := Corpus.from_dialogues([dialogue("b", "你好", "好")]), format_, path)
+    assert path.read_bytes() != before
+    path.write_text("my notes")
+    with pytest.raises(UsageError, match="is left as it is"):
+        export(other, format_, path)
+    assert path.read_text() == "my notes"
+
+
+@settings(max_examples=25)
+@given(st.text(st.characters(codec="utf-8"), min_size=1) | st.text("_x0D\r\0<&> ", min_size=1))
+@example("_x0041_x0042_ _x000D\r")
+def test_a_cell_of_a_workbook_keeps_any_text(text):
+    write_xlsx(sink := io.BytesIO(), ["a", "b"], [["", text]])
+    # This reader insists on sound XML, and leaves Excel's escapes to its caller.
+    cell = openpyxl.load_workbook(sink).active["B2"]
+    assert (unescape(cell.value), cell.number_format) == (text, "@")
 
 
 def test_pandas_and_duckdb_read_a_corpus_with_no_code_of_ours(public, tmp_path):

@@ -1,5 +1,7 @@
+import io
 import json
 import pickle
+import zipfile
 from pathlib import PurePosixPath
 
 import pytest
@@ -21,6 +23,9 @@ from mgcrs_data.formats.job import split_of
         ("durecdial", "durecdial2/en_dev.txt", 610, 9_517, "dev"),
         ("durecdial", "durecdial1-baseline", 100, 1_524, "train"),
         ("tgredial", "tgredial-original", 757, 9_764, "dev"),
+        ("redial", "redial", 901, 11_157, "dev"),
+        ("inspired", "inspired", 99, 2_053, "dev"),
+        ("duconv", "duconv", 1_518, 13_752, "dev"),
         ("kdconv", "kdconv", 450, 9_321, "dev"),
         ("risawoz", "risawoz", 100, 1_318, "unsplit"),
         ("dulemon", "dulemon", 300, 4_814, "dev"),
@@ -154,6 +159,21 @@ def test_risawoz_files_that_overlap_the_official_splits_are_passed_over(write, t
     assert convert("risawoz", tmp_path).column("split") == ["dev", "test"]
 
 
+def test_risawoz_files_that_a_download_holds_twice_are_read_once(tmp_path, caplog):
+    with zipfile.ZipFile(download := tmp_path / "RiSAWOZ.zip", "w") as outer:
+        for archive in ("source-data", "task5"):
+            with zipfile.ZipFile(packed := io.BytesIO(), "w") as inner:
+                for name in ("all_dev600", "all_train10000"):
+                    exchange = {"user_utterance": archive, "system_utterance": name}
+                    inner.writestr(
+                        f"{name}.json", json.dumps([{"dialogue_id": name, "dialogue": [exchange]}])
+                    )
+            outer.writestr(f"RiSAWOZ-data/{archive}.zip", packed.getvalue())
+    read = [(dialogue.split, dialogue.turns[0].text) for dialogue in convert("risawoz", download)]
+    assert read == [("dev", "source-data"), ("train", "source-data")]
+    assert "task5.zip/all_dev600.json" in caplog.text
+
+
 def test_a_dulemon_persona_is_unknown_until_it_is_said(public):
     dialogue = next(iter(public("dulemon", "dulemon")))
     said = {
@@ -242,6 +262,26 @@ _SOUND = {
                 "system_utterance": "b",
                 "system_actions": [["Recommend", "c", "名称", "d"]],
             }
+        ],
+    },
+    "redial": {
+        "conversationId": "1",
+        "initiatorWorkerId": 1,
+        "respondentWorkerId": 2,
+        "movieMentions": {"1": "a (2000)"},
+        "messages": [{"text": "@1", "senderWorkerId": 2}],
+    },
+    "duconv": {
+        "goal": [["START", "a", "b"], ["a", "c", "b"]],
+        "knowledge": [["a", "评论", "d"]],
+        "conversation": ["a b"],
+    },
+    "messages": {
+        "id": "a",
+        "system": "b",
+        "messages": [
+            {"role": "user", "content": [{"type": "text", "text": "c"}]},
+            {"from": "gpt", "value": "d"},
         ],
     },
     "dulemon": {"user_no_said_persona": ["U1: a"], "conversation": ["Usr: a\tU1"]},
