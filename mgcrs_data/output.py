@@ -23,7 +23,7 @@ _FIRST_SHEET = "xl/worksheets/sheet1.xml"
 
 
 class Kind(NamedTuple):
-    """A kind of output: its name in messages, and a pattern that is found in the `_opening` of such a file."""
+    """A kind of output: its name in messages, and a pattern found in the `_opening` of such a file."""
 
     name: str
     pattern: str
@@ -104,7 +104,7 @@ def require_new_folder(path: StrPath) -> None:
 
 
 def _opening(path: Path) -> str:
-    """The start of a text, the columns of Parquet or a workbook, or an archive's names; empty if of no worth."""
+    """The start of a text, the columns of Parquet or a workbook, or an archive's names; empty if damaged."""
     with path.open("rb") as file:
         head = file.read(_OPENING_BYTES)
     if head.startswith(b"PAR1"):

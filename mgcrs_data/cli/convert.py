@@ -1,6 +1,7 @@
 """`mgcrs convert`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -41,24 +42,18 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     metavar="NAME=LABEL",
     help="mixedfs: what a speaker or type of the source means, as in A=user.",
 )
-def convert(
-    format_: str,
-    paths: tuple[str, ...],
-    output: Path,
-    split: str | None,
-    skip_invalid: bool,
-    fields: dict[str, str],
-    labels: dict[str, str],
-) -> None:
+@click.option("--by-day", is_flag=True, help="mixedfs: make a dialogue of each day of a chat log.")
+@options.encoding
+@options.separator
+def convert(format_: str, paths: tuple[str, ...], output: Path, **given: Any) -> None:
     """Make a corpus from raw files, folders or archives.
 
-    FORMAT is durecdial, tgredial, mixedfs, kdconv, risawoz, dulemon, unimind, jsonl or auto.
+    FORMAT is durecdial, tgredial, redial, inspired, duconv, kdconv, risawoz, dulemon, unimind, messages,
+    mixedfs, jsonl or auto. mixedfs is for your own sheets, transcripts and chat logs.
     """
     from mgcrs_data.formats.conversion import convert_to_file, skipped_path
 
-    done = convert_to_file(
-        format_.lower(), paths, output, split=split, skip_invalid=skip_invalid, fields=fields, labels=labels
-    )
+    done = convert_to_file(format_.lower(), paths, output, **given)
     say(f"{output}: {done.dialogues:,} dialogues, {done.turns:,} turns, read as {', '.join(done.formats)}")
     if done.skipped:
         say(f"{skipped_path(output)}: {len(done.skipped):,} skipped")

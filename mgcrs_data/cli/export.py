@@ -22,14 +22,7 @@ def export(path: str, format_: str, output: Path) -> None:
     """Write a corpus in another format."""
     from mgcrs_data import formats
     from mgcrs_data.corpus import Corpus
-    from mgcrs_data.errors import UsageError
-    from mgcrs_data.files import InputFile, refuse_overwrite
 
     corpus = Corpus.load(path)
-    refuse_overwrite(output, [Corpus.file_of(path)])
-    if output.is_file() and InputFile.at(output).sha256() in {source.sha256 for source in corpus.sources}:
-        raise UsageError(
-            f"{output} is a raw file that {path} was made from, and is left as it is; name another"
-        )
     formats.export(corpus, format_.lower(), output)
     say(f"{output}: {len(corpus):,} dialogues")

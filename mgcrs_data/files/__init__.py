@@ -12,7 +12,7 @@
 A file that cannot be read at all raises `DataError`. One bad record among others comes as `Broken`.
 """
 
-from mgcrs_data.files.inputs import InputFile, find_inputs, refuse_overwrite
+from mgcrs_data.files.inputs import InputFile, find_inputs
 from mgcrs_data.files.json_files import json_records, read_json
 from mgcrs_data.files.pickles import is_pickle, read_pickle
 from mgcrs_data.files.records import Broken, Located
@@ -24,6 +24,7 @@ from mgcrs_data.files.tables import (
     has_header,
     headless_tables,
     read_tables,
+    renamed,
     spelling,
 )
 from mgcrs_data.files.text import numbered_lines, read_text
@@ -45,7 +46,7 @@ __all__ = [
     "read_pickle",
     "read_tables",
     "read_text",
-    "refuse_overwrite",
+    "renamed",
     "spelling",
     "write_csv",
     "write_xlsx",

@@ -31,7 +31,7 @@ def guard(cell: str) -> str:
 
 
 def separators(file: InputFile) -> list[str]:
-    """What may stand between the cells: the usual marks, and before them a run such as `|||` in most lines."""
+    """What may stand between the cells: the usual marks, and first a run such as `|||` in most lines."""
     if file.separator:
         return [file.separator]
     with open_text(file) as stream:

@@ -69,12 +69,6 @@ def find_inputs(
         yield [replace(member, encoding=encoding, separator=separator) for member in members]
 
 
-def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath]) -> None:
-    """Raise if writing `output` would replace one of the inputs."""
-    if Path(output).exists() and any(Path(p).exists() and Path(p).samefile(output) for p in inputs):
-        raise UsageError(f"{output} is an input too, and is left as it is; name another file to write")
-
-
 def _codec(encoding: str | None) -> str | None:
     if encoding is not None:
         try:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import islice, product
 from typing import Any
 
@@ -33,6 +33,7 @@ class NoHeaderError(DataError):
     """No row near the top of a file names the required columns."""
 
 
+@lru_cache(maxsize=4096)
 def spelling(name: str) -> str:
     """Equal for `Dialogue ID`, `dialogue_id` and `ＤＩＡＬＯＧＵＥ－ＩＤ`."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
@@ -84,6 +85,12 @@ class Table:
     @property
     def sheet(self) -> str | None:
         return self.grid.sheet
+
+    @property
+    def given_header(self) -> dict[str, str]:
+        """Each column's name as the file has it."""
+        cells = next((row.value for row in self.grid.top if row.line == self.header_line), [])
+        return dict(zip(self.header, map(str.strip, cells), strict=False))
 
     def rows(self) -> Iterator[Row | Broken]:
         """The rows below the header, as wide as it. Empty rows and repeats of the header are left out."""
@@ -147,7 +154,7 @@ class Table:
 def read_tables(
     file: InputFile, columns: Columns, required: Collection[str], *otherwise: Header
 ) -> list[Table]:
-    """The tables of a CSV, TSV or workbook: each sheet that has the `required` columns, or else another header.
+    """The tables of a CSV, TSV or workbook: each sheet with the `required` columns, or another header.
 
     `columns` gives each known column's other spellings, best first; its own name comes before them unless
     it is among them. The sheets and the rows above a header that are passed over are named in warnings.
@@ -189,7 +196,7 @@ def headless_tables(file: InputFile, width: int) -> list[Table]:
 def records_table(
     file: InputFile, records: Callable[[], Iterable[Located[Any] | Broken]], *headers: Header
 ) -> Table | None:
-    """JSON objects as the rows of a table, if their keys make a header. A cell that is no text is its JSON."""
+    """JSON objects as the rows of a table, if their keys make a header. What is no text stays JSON."""
     values = (record.value for record in records() if isinstance(record, Located))
     keys = list(dict.fromkeys(key for value in values if isinstance(value, dict) for key in value))
 
@@ -246,24 +253,33 @@ def _name_rows_above(table: Table) -> None:
         )
 
 
+def renamed(names: Sequence[str], columns: Columns) -> list[str]:
+    """The names, with each one that best spells one of `columns` replaced by that column's own."""
+    places = _places(names, columns)
+    return [places.get(place, name) for place, name in enumerate(names)]
+
+
+def _places(names: Sequence[str], columns: Columns) -> dict[int, str]:
+    spelled, found = list(map(spelling, names)), dict[int, str]()
+    for column, others in columns.items():
+        spellings = map(spelling, others if column in others else [column, *others])
+        places = (spelled.index(other) for other in spellings if other in spelled)
+        if (place := next((place for place in places if place not in found), None)) is not None:
+            found[place] = column
+    return found
+
+
 def _header(name: str, top: list[Row], columns: Columns, required: Collection[str]) -> Row | None:
-    ranked = {
-        column: [spelling(other) for other in (others if column in others else [column, *others])]
-        for column, others in columns.items()
-    }
     for row in top:
         header = [cell.strip() or f"column {number}" for number, cell in enumerate(row.value, 1)]
-        spelled, found = [spelling(cell) for cell in header], dict[str, int]()
-        for column, names in ranked.items():
-            places = (spelled.index(other) for other in names if other in spelled)
-            if (place := next((p for p in places if p not in found.values()), None)) is not None:
-                found[column] = place
-        if all(column in found for column in required):
+        found = _places(header, columns)
+        if all(column in found.values() for column in required):
+            spelled = list(map(spelling, header))
             # A column that lost its name to another one must not be taken for that one.
             header = [
                 f"{cell} {number}" if cell in columns else cell for number, cell in enumerate(header, 1)
             ]
-            for column, place in found.items():
+            for place, column in found.items():
                 _refuse_rival(name, top, row, [i for i, cell in enumerate(spelled) if cell == spelled[place]])
                 header[place] = column
             return Located(row.line, [f"{c} {i + 1}" if c in header[:i] else c for i, c in enumerate(header)])

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mgcrs_data.corpus.model import Dialogue, Item, Source, Split
+from msgspec.structs import replace
+
+from mgcrs_data.corpus.model import Dialogue, Item, Source, Speaker, Split
 from mgcrs_data.files import Broken, InputFile, Located
 
 Results = Iterator[Located[Dialogue] | Broken]
@@ -39,6 +41,8 @@ class Job:
     files: Sequence[InputFile] = ()
     fields: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
+    by_day: bool = False
+    """Whether each day of a chat log is a dialogue."""
     catalogue: list[Item] = field(default_factory=list)
     companions: list[InputFile] = field(default_factory=list)
     """Files that were read beside the dialogues."""
@@ -46,12 +50,24 @@ class Job:
     """What the footer names in a file's place."""
     oddities: dict[str, list[str]] = field(default_factory=dict)
     """For each kind of warning, where it applies."""
+    passed_over: dict[str, None] = field(default_factory=dict)
+    """What was not read, each thing once."""
+    unknown_labels: Counter[str] = field(default_factory=Counter)
+    """The fault of each label that has no meaning, and in how many turns. It is reported once."""
+    roles: dict[str, Speaker] = field(default_factory=dict)
+    """The role that each person of a chat log was given, so that they keep it in the next."""
     _copies: Counter[str] = field(default_factory=Counter)
 
     def numbered(self, content_id: str) -> str:
         """An id made from content, with -2, -3 and so on for exact copies."""
         self._copies[content_id] = copies = self._copies[content_id] + 1
         return content_id if copies == 1 else f"{content_id}-{copies}"
+
+    def set_apart(self, dialogue: Dialogue, place: str) -> Dialogue:
+        """A dialogue with the name of its file or sheet before its id, which one elsewhere has too."""
+        id_ = self.numbered(f"{place}:{dialogue.id}")
+        self.odd("an id that an earlier file or sheet has too, and so a new one", id_)
+        return replace(dialogue, id=id_)
 
     def odd(self, what: str, where: str) -> None:
         self.oddities.setdefault(what, []).append(where)

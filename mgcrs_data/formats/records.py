@@ -1,23 +1,88 @@
 """What the readers of JSON-like records share."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 
 from mgcrs_data.corpus.model import Dialogue, Split
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, Located, limits
+from mgcrs_data.files import Broken, InputFile, Located, json_records, limits, read_json
 from mgcrs_data.files.text import NOT_TEXT
-from mgcrs_data.formats.job import Results
+from mgcrs_data.formats.job import Job, Results, split_named
 
 T = TypeVar("T")
 Record = dict[str, Any]
 
+# How many records show a file's format.
+FIRST_RECORDS = 20
 # The profile keys of corpora that give sentences and lists, not keys and values.
 PERSONA, WATCHED = "persona", "watched"
 _HAN = re.compile("[\u3400-\u9fff]")
+_TURN_LISTS = {
+    "turns",
+    "messages",
+    "conversation",
+    "conversations",
+    "dialogue",
+    "dialog",
+    "utterances",
+    "对话",
+}
+_LANGUAGES = {
+    "zh": re.compile(r"(?i)(zh|zho|cmn|cn)([-_].*)?|.*(chinese|mandarin|中文|汉语|漢語).*"),
+    "en": re.compile(r"(?i)(en|eng)([-_].*)?|english.*|英[文语語]"),
+}
+_RECORD_LISTS = {"data", "records", "rows"}
+
+
+def unwrapped_records(
+    file: InputFile, job: Job, python_literals: bool = False
+) -> Iterator[Located[Any] | Broken]:
+    """As `json_records`, but a file that is one object around its dialogues gives those.
+
+    That is `{"data": […]}`, `{"train": […], "test": […]}` or `{"an id": {…}, …}`.
+    """
+    wrapper = _sole_object(file)
+    inner = {key: records for key, value in wrapper.items() if (records := _records_under(key, value))}
+    if not inner or any(
+        key in _TURN_LISTS and isinstance(wrapper[key], list) for key in wrapper.keys() - inner
+    ):
+        return json_records(file, python_literals)
+    if others := [key for key, value in wrapper.items() if value and key not in inner]:
+        job.passed_over[f"the fields {', '.join(others)[:200]} of {file.name}"] = None
+    return (Located(1, record) for records in inner.values() for record in records)
+
+
+def _sole_object(file: InputFile) -> Record:
+    """The file's one object, even past the limit of a record. `json_records` will name any fault."""
+    with suppress(DataError):
+        try:
+            first = list(islice(json_records(file), 2))
+        except DataError:
+            first = []
+        match first:
+            case [Located(value=dict(sole))]:
+                return sole
+            case [] | [Broken(cause=limits.TOO_LONG)] if isinstance(whole := read_json(file), dict):
+                return whole
+    return {}
+
+
+def _records_under(key: str, value: object) -> list[Any]:
+    if isinstance(value, dict):
+        return [{"id": key} | value] if _holds_turns(value) else []
+    if not isinstance(value, list) or not (key.lower() in _RECORD_LISTS or any(map(_holds_turns, value))):
+        return []
+    split = split_named(key)
+    return [{"split": split} | one if split and isinstance(one, dict) else one for one in value]
+
+
+def _holds_turns(value: object) -> bool:
+    return isinstance(value, dict) and any(isinstance(value.get(key), list) for key in _TURN_LISTS)
 
 
 def dialogues(
@@ -67,6 +132,11 @@ def tidy(raw: str) -> tuple[str, str | None]:
     """A turn's `text` and `raw_text`, for sources that write as people do."""
     text = raw.strip()
     return text, None if text == raw else raw
+
+
+def language_named(name: str) -> str:
+    """`zh` for `zh-CN`, `Chinese` or `中文`, and likewise `en`. Any other language keeps its name."""
+    return next((code for code, names in _LANGUAGES.items() if names.fullmatch(name.strip())), name)
 
 
 def language_of(texts: Iterable[str]) -> str:

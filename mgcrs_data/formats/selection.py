@@ -7,8 +7,9 @@ from itertools import chain, islice
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile, Located
 from mgcrs_data.formats.job import Job, Results, split_of
-from mgcrs_data.formats.recognition import FIRST_RECORDS, UnknownFormatError, recognise
-from mgcrs_data.formats.registry import FORMATS, Format, matches
+from mgcrs_data.formats.recognition import UnknownFormatError, recognise
+from mgcrs_data.formats.records import FIRST_RECORDS
+from mgcrs_data.formats.registry import FORMATS, Format
 
 logger = logging.getLogger(__name__)
 
@@ -34,11 +35,9 @@ def open_dialogues(file: InputFile, wanted: Format | None, job: Job) -> tuple[Fo
     """A file's format and its records; None if it was merely found in a folder and is something else."""
     try:
         format_ = wanted or recognise(file, job)
-        rivals = (
-            [other for other in job.files if matches(other, format_.official)] if format_.official else []
-        )
+        rivals = format_.official_files(job.files) if format_.official else []
         if rivals and not file.named and file not in rivals:
-            raise _OtherDataError(f"{file.name} overlaps the official splits")
+            raise _OtherDataError(f"{file.name} repeats or overlaps the official splits")
         return format_, _read(file, format_, job)
     except (UnknownFormatError, _OtherDataError) as error:
         # A file that is named for a split was meant to be read, whatever became of its content.

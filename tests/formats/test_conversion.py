@@ -85,7 +85,7 @@ def test_the_wrong_format_names_the_right_one(clean, format_):
 
 def test_other_corpora_are_not_taken_for_dulemon_or_kdconv(shared):
     with pytest.raises(DataError, match="looks like TG-ReDial"):
-        convert("kdconv", shared / "tgredial/valid_data.pkl")
+        convert("kdconv", shared / "tgredial-original/valid_data.pkl")
     with pytest.raises(DataError, match="looks like DuLeMon"):
         convert("durecdial", shared / "dulemon/both/dev.json")
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import mgcrs_data
 from mgcrs_data.corpus import Act, Item, ProfileEntry, Triple, Turn, validate
 from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.files import limits
 from mgcrs_data.formats import convert, convert_to_file
 
 TURNS = (
@@ -95,11 +96,13 @@ def test_unknown_fields_and_labels_without_a_type_go_to_extra(write, caplog):
 
 
 def test_other_names_can_be_mapped(write, mgcrs, tmp_path):
-    sheet = write("a.csv", "no,who,text,line,kind\n7,A,gloss,你好,寒喧\n")
+    sheet = write("a.csv", "no,person,text,line,kind\n7,A,gloss,你好,寒喧\n")
     records = write(
-        "a.jsonl", [{"no": 7, "log": [{"who": "A", "text": "gloss", "line": "你好", "kind": "寒喧"}]}]
+        "a.jsonl", [{"no": 7, "log": [{"person": "A", "text": "gloss", "line": "你好", "kind": "寒喧"}]}]
     )
-    fields = [f"--field={pair}" for pair in ("id=no", "turns=log", "speaker=who", "text=line", "type=kind")]
+    fields = [
+        f"--field={pair}" for pair in ("id=no", "turns=log", "speaker=person", "text=line", "type=kind")
+    ]
     for path in (sheet, records):
         command = "convert", "mixedfs", path, "-o", tmp_path / "c.parquet"
         assert "--field" in mgcrs(*command, status=1).stderr
@@ -111,32 +114,128 @@ def test_other_names_can_be_mapped(write, mgcrs, tmp_path):
         convert("mixedfs", sheet, fields={"txt": "line"})
 
 
-def test_a_transcript_is_split_at_blank_lines(write):
-    text = "对话一\nUsr: 几点了\nBot：8:30，\n  该走了\n \n\n用户:Bot: 是谁\n"
-    first, second = convert("auto", write("a.txt", text))
-    assert first.turns == (Turn("user", "几点了"), Turn("bot", "8:30，\n该走了"))
-    assert json.loads(first.extra) == {"title": "对话一"}
-    assert second.turns == (Turn("user", "Bot: 是谁"),)
+def said(corpus):
+    return [[f"{turn.speaker}: {turn.text}" for turn in dialogue.turns] for dialogue in corpus]
 
 
-def test_a_line_of_the_papers_figure_is_two_turns_of_its_type(write):
-    (dialogue,) = convert("mixedfs", write("a.txt", "Persona chat\tUsr: 我看过了 Bot: 阿凡达呢\n"))
-    acts = (Act("persona"),)
-    assert dialogue.turns == (Turn("user", "我看过了", acts=acts), Turn("bot", "阿凡达呢", acts=acts))
+CHAT = [{"speaker": "user", "text": "a"}, {"speaker": "bot", "text": "b"}]
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("name", "content"),
     [
-        ("Usr: a\nBto: b\n", "line 2: 'Bto: b' does not begin with Usr: or Bot:"),
-        ("Usr: a\nb\n", "line 2: 'b' does not begin"),
-        ("Usr: a\n\nb\n", "line 3: the line stands alone"),
-        ("Usr: a\n\nBot: b\n\n" * 2, "a blank line after every turn"),
+        ("a.csv", "id,thread_id,sender,message\n1,x,customer,a\n2,x,agent,b\n"),
+        ("a.csv", "dialogue_id,turn,speaker,text\n1,10.0,bot,b\nnan,9.0,user,a\n"),
+        ("a.csv", "对话,轮次,讲话人,消息\n1,第2轮,客服,b\n1,第1轮,客户,a\n"),
+        ("a.csv", "dialogue_id,speaker,text,type\n1,user,a,text\n1,bot,b,text\n"),
+        ("a.csv", "dialogue_id,role,content\n1,system,Be brief.\n1,user,a\n1,assistant,b\n"),
+        ("a.csv", "dialogue_id,role,content\n1,user,a\n1,system,b\n"),
+        ("a.csv", "id,user,bot\n1,a,\n1,,b\n"),
+        ("a.tsv", "回答\t问题\nb\ta\n"),
+        ("a.txt", "chat ||| who ||| text\n1 ||| user ||| a\n1 ||| bot ||| b\n"),
+        ("a.jsonl", [{"prompt": "a", "response": "b"}]),
+        ("a.json", json.dumps([{"session_id": 7, "turn": 1 - n, **CHAT[1 - n]} for n in (0, 1)])),
+        ("a.json", json.dumps({"data": [{"chat_id": 7, **turn} for turn in CHAT]})),
+        ("a.json", json.dumps({"dialogues": [{"turns": CHAT}]}, indent=1)),
+        ("a.json", json.dumps({"SNG01": {"turns": CHAT}})),
+        ("a.json", json.dumps({"turns": CHAT})),
     ],
 )
-def test_an_ambiguous_transcript_is_refused(write, text, message):
-    with pytest.raises(DataError, match=message):
-        convert("mixedfs", write("a.txt", text))
+def test_other_shapes_of_sheets_and_records_give_the_same_turns(write, name, content):
+    (dialogue,) = convert("auto", write(name, content))
+    assert dialogue.turns == (Turn("user", "a"), Turn("bot", "b"))
+
+
+def test_a_wrapper_gives_its_splits_and_its_other_fields_are_named(write, caplog, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 150)
+    wrapper = {"version": "2", "train": [{"id": 1, "turns": CHAT}], "valid": [{"id": 2, "turns": CHAT}]}
+    assert convert("auto", write("a.json", json.dumps(wrapper))).column("split") == ["train", "dev"]
+    assert caplog.text.count("the fields version of") == 1
+
+
+def test_a_row_of_one_exchange_gives_its_items_to_the_bot(write):
+    (dialogue,) = convert("mixedfs", write("a.csv", "user,bot,type,items\na,b,rec,Up\n"))
+    assert [(turn.acts, turn.items) for turn in dialogue.turns] == [
+        ((Act("recommendation"),), ()),
+        ((Act("recommendation"),), (Item("Up", "Up"),)),
+    ]
+
+
+def test_ids_that_number_the_rows_are_refused(write):
+    with pytest.raises(DataError, match=r"no two rows have the same id.*--field id="):
+        convert("auto", write("a.csv", "id,ticket,speaker,text\n1,x,user,a\n2,x,bot,b\n3,y,user,c\n"))
+
+
+@pytest.mark.parametrize("cell", ["['导演', '类型']", "('导演', '类型')", "['导演' '类型']", "导演；类型"])
+def test_a_list_is_read_as_python_writes_it(write, cell):
+    (dialogue,) = convert("mixedfs", write("a.csv", f'{HEADER}1,bot,b,qa,x,"{cell}"\n'))
+    assert dialogue.turns[0].acts[0].attributes == ("导演", "类型")
+
+
+@pytest.mark.parametrize("word", ["无", "N/A", " null", "NaN", "-"])
+def test_a_word_for_nothing_is_no_label_but_stays_text(write, word):
+    sheet = write("a.csv", f"{HEADER.strip()},items,split\n1,user,{word},qa" + f",{word}" * 4 + "\n")
+    turn = {"speaker": "user", "text": word.strip(), "type": "qa", "topic": word, "items": word}
+    for path in (sheet, write("a.jsonl", [{"turns": [turn]}])):
+        assert next(iter(convert("mixedfs", path))).turns == (Turn("user", word.strip(), acts=(Act("qa"),)),)
+
+
+def test_a_language_is_stored_by_its_code(write):
+    records = [{"language": name, "turns": CHAT} for name in ("zh_TW", "简体中文", "en-GB", "English", "fr")]
+    assert convert("auto", write("a.jsonl", records)).column("language") == ["zh", "zh", "en", "en", "fr"]
+
+
+def test_files_and_sheets_that_each_count_from_one_give_distinct_ids(write, tmp_path):
+    book = openpyxl.Workbook()
+    for name in ("films", "songs"):
+        book.create_sheet(name).append(["dialogue_id", "speaker", "text"])
+        book[name].append([1, "user", name])
+    book.save(tmp_path / "a.xlsx")
+    write("b.csv", HEADER + "1,user,b\n")
+    write("more/b.csv", HEADER + "1,user,c\n")
+    assert convert("auto", tmp_path).column("id") == ["1", "songs:1", "b:1", "b:1-2"]
+
+
+def test_each_unknown_label_is_named_once(write):
+    turns = [("Client", "hello"), ("Clerk", "hello"), ("Clerk", "recommend"), ("Client", "pay")] * 3
+    sheet = "Chat,Who,Message,Intent,Film\n" + "".join(f"1,{who},a,{what},Up\n" for who, what in turns)
+    record = {"turns": [{"speaker": who, "text": "a", "type": what, "topic": "Up"} for who, what in turns]}
+    for path in (write("a.csv", sheet), write("a.jsonl", [record] * 2)):
+        with pytest.raises(DataError, match="has 3 faults") as refusal:
+            convert("auto", path)
+        assert [str(refusal.value).count(f"'{name}'") for name in ("Clerk", "hello", "pay")] == [1, 1, 1]
+        corpus = convert("auto", path, labels={"Clerk": "bot", "hello": "chitchat", "pay": "task"})
+        assert next(iter(corpus)).turns[3] == Turn("user", "a", acts=(Act("task", "Up"),))
+
+
+def test_a_column_of_intents_that_are_no_types_goes_to_extra(write):
+    (dialogue,) = convert("auto", write("a.csv", "dialogue_id,speaker,text,intent\n1,user,a,refund\n"))
+    assert json.loads(dialogue.extra) == {"turns": [{"intent": "refund"}]}
+
+
+@pytest.mark.parametrize(
+    ("more", "format_"),
+    [
+        ({}, "messages"),
+        ({"type": "text"}, "messages"),
+        ({"type": "qa"}, "mixedfs"),
+        ({"items": "x"}, "mixedfs"),
+    ],
+)
+def test_a_chat_with_labels_of_its_own_is_mixedfs_and_a_prompt_is_no_turn(write, tmp_path, more, format_):
+    roles = {"system": "Be brief.", "user": "a", "assistant": "b"}
+    record = {"messages": [{"role": role, "content": text, **more} for role, text in roles.items()]}
+    done = convert_to_file("auto", write("a.jsonl", [record]), tmp_path / "c.parquet")
+    corpus = mgcrs_data.load(tmp_path / "c.parquet")
+    assert (done.formats, said(corpus)) == ([format_], [["user: a", "bot: b"]])
+    assert corpus.column("situation") == ["Be brief."]
+
+
+def test_text_that_could_be_in_two_encodings_is_pointed_out(write, mgcrs, tmp_path):
+    command = "convert", "auto", write("a.csv", f"{HEADER}1,user,一些\n".encode("gbk")), "-o", tmp_path / "c"
+    assert "--encoding" in mgcrs(*command).stderr
+    mgcrs(*command, "--encoding", "gbk", "--separator", ",")
+    assert said(mgcrs_data.load(tmp_path / "c")) == [["user: 一些"]]
 
 
 _PIECES = [
@@ -157,6 +256,11 @@ _PIECES = [
     "{",
     "[",
     HEADER,
+    "[1/2/24, 10:00] ",
+    "Ann 10:00",
+    "**",
+    "=" * 12,
+    "<a> ",
 ]
 
 

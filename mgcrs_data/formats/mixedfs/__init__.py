@@ -1,21 +1,53 @@
-"""Corpora in the style of Mixed-FS: JSON, a sheet with an utterance a row, or a transcript."""
+"""Dialogues of the user's own, in the style of Mixed-FS: JSON, a sheet, a transcript or a messenger's log."""
 
-from mgcrs_data.files import TABLE_SUFFIXES, InputFile, json_records
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+from mgcrs_data.files import TABLE_SUFFIXES, InputFile, Located
 from mgcrs_data.files.json_files import looks_like_json
+from mgcrs_data.files.text import open_text
 from mgcrs_data.files.workbooks import is_workbook
 from mgcrs_data.formats.job import Job, Results, split_of
+from mgcrs_data.formats.mixedfs import sheet, transcript
 from mgcrs_data.formats.mixedfs.builder import Builder
-from mgcrs_data.formats.mixedfs.sheet import has_column, read_sheet
-from mgcrs_data.formats.mixedfs.transcript import has_speakers, read_transcript
-from mgcrs_data.formats.records import dialogues
+from mgcrs_data.formats.mixedfs.chat_log import read_chat_log
+from mgcrs_data.formats.mixedfs.messengers import layout_of
+from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
+from mgcrs_data.formats.records import FIRST_RECORDS, dialogues, unwrapped_records
+
+_SAMPLE_CHARACTERS = 2**14
 
 
 def read(file: InputFile, job: Job) -> Results:
     builder = Builder(job)
-    if is_workbook(file) or file.suffix in TABLE_SUFFIXES:
-        return read_sheet(file, builder)
-    if looks_like_json(file):
-        return dialogues(json_records(file), builder.from_json, split_of(file))
+    if is_table(file):
+        return sheet.read_sheet(file, builder)
+    if not looks_like_json(file):
+        return (text_reader(file, builder.vocabulary) or transcript.read_transcript)(file, builder)
+    first = (one for one in islice(unwrapped_records(file, job), FIRST_RECORDS) if isinstance(one, Located))
+    if any(sheet.is_row(record.value, builder.vocabulary) for record in islice(first, 1)):
+        return sheet.read_rows(file, builder)
+    return dialogues(unwrapped_records(file, job), builder.from_json, split_of(file))
+
+
+def is_table(file: InputFile) -> bool:
+    return is_workbook(file) or file.suffix in TABLE_SUFFIXES
+
+
+def text_reader(file: InputFile, vocabulary: Vocabulary) -> Callable[[InputFile, Builder], Results] | None:
+    """The reader of a text that is no JSON, going by its first lines; None if they are like no dialogue."""
     # Excel's "Unicode text" is a sheet in a .txt file.
-    is_sheet = not has_speakers(file, builder.vocabulary) and has_column(file, builder.vocabulary)
-    return read_sheet(file, builder) if is_sheet else read_transcript(file, builder)
+    if sheet.is_sheet(file, vocabulary):
+        return sheet.read_sheet
+    with open_text(file) as stream:
+        sample = stream.read(_SAMPLE_CHARACTERS)
+    lines = [line for line in sample.split("\n") if line.strip()]
+    turns = sum(bool(transcript.spoken(line, vocabulary)) for line in lines)
+    if 2 * turns <= len(lines):
+        layout, messages = layout_of(sample)
+        if messages > max(turns, 1):
+            return partial(read_chat_log, layout=layout)
+    if turns or transcript.has_strangers(lines):
+        return transcript.read_transcript
+    return sheet.read_sheet if sheet.has_column(file, vocabulary) else None

@@ -1,23 +1,30 @@
-"""From the fields that all three forms share to turns and dialogues."""
+"""From the fields that all forms share to turns and dialogues."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from mgcrs_data.corpus.identity import content_id
-from mgcrs_data.corpus.model import TYPES, Act, Dialogue, DialogueType, Provenance, Turn
+from mgcrs_data.corpus.model import TYPES, Act, Dialogue, DialogueType, Provenance, Speaker, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.formats.job import Job, split_named
 from mgcrs_data.formats.mixedfs import values
-from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
+from mgcrs_data.formats.mixedfs.vocabulary import MEDIA, Vocabulary
 from mgcrs_data.formats.records import Record, checked, extra, language_of
 
 _ACT_FIELDS = ("topic", "attributes", "goal")
+
+
+class UnknownLabelError(DataError):
+    """A speaker or a type has no known meaning. The job counts these, so that each is reported once."""
 
 
 class BuiltTurn(NamedTuple):
     turn: Turn
     rest: Record
     """The fields that have no place in the turn."""
+    name: str = ""
+    """The speaker, as the source has it."""
 
 
 class Builder:
@@ -32,15 +39,27 @@ class Builder:
                 f"there is no list of turns among the fields {', '.join(record)[:100]}; "
                 "if it has another name, use --field turns=NAME"
             )
-        turns = []
+        turns, unknown = [], []
         for number, turn in enumerate(fields["turns"]):
             try:
-                turns.append(
-                    self.turn(*self.vocabulary.sort(checked(turn, dict), self.vocabulary.turn_fields))
-                )
+                known, others = self.vocabulary.sort(checked(turn, dict), self.vocabulary.turn_fields)
+                turns.append(self.turn(values.stated(known), others))
+            except UnknownLabelError as error:
+                unknown.append(error)
             except DataError as error:
                 raise DataError(f"turn {number}: {error}") from error
-        return self.dialogue(fields, rest, turns)
+        if unknown:
+            raise unknown[0]
+        return self.dialogue(values.stated(fields), rest, turns)
+
+    def unknown_speaker(self, name: str) -> str:
+        """Count a speaker of no known role, and return the fault."""
+        advice = "--label NAME=user or NAME=bot says which it is"
+        return self._unknown(f"the speaker {name[:40]!r} is neither the user nor the bot; {advice}")
+
+    def _unknown(self, fault: str) -> str:
+        self.job.unknown_labels[fault] += 1
+        return fault
 
     def turn(self, fields: Record, rest: Record) -> BuiltTurn:
         for required in ("speaker", "text"):
@@ -48,11 +67,11 @@ class Builder:
                 raise DataError(
                     f"it has no {required}; if that has another name, use --field {required}=NAME"
                 )
-        name = values.text(fields["speaker"], "the speaker")
-        if not (speaker := self.vocabulary.speaker(name)):
-            advice = "; --label NAME=user or NAME=bot says which it is" if name.strip() else ""
-            raise DataError(f"the speaker {name[:40]!r} is neither the user nor the bot{advice}")
-        acts = self._acts(fields)
+        name = values.text(fields["speaker"], "the speaker").strip()
+        speaker, types = self._labels(name, fields.get("type"))
+        if not types and fields.get("type"):
+            rest["type"] = fields["type"]
+        acts = self._acts(types, fields)
         if not acts:
             rest |= {field: fields[field] for field in _ACT_FIELDS if fields.get(field)}
         if more := fields.get("more_acts"):
@@ -64,10 +83,9 @@ class Builder:
             rest["knowledge"] = fields["knowledge"]
         updates = tuple(values.profile(fields.get("profile_updates")))
         text = values.text(fields["text"], "the text")
-        return BuiltTurn(Turn(speaker, text, None, tuple(acts), items, knowledge or (), updates), rest)
+        return BuiltTurn(Turn(speaker, text, None, tuple(acts), items, knowledge or (), updates), rest, name)
 
-    def _acts(self, fields: Record) -> list[Act]:
-        types = self._types(fields.get("type"))
+    def _acts(self, types: list[DialogueType], fields: Record) -> list[Act]:
         if not types:
             return []
         given = fields.get("topic")
@@ -83,18 +101,32 @@ class Builder:
             Act(type_, t or None, attributes, goal, provenance) for type_ in types for t in topics or [""]
         ]
 
-    def _types(self, value: object) -> list[DialogueType]:
-        if isinstance(value, str) and (type_ := self.vocabulary.type(value)):
-            return [type_]
-        types = []
-        for name in values.listed(value, values.LIST_SEPARATORS):
-            if not (type_ := self.vocabulary.type(values.text(name, "the type"))):
-                raise DataError(
-                    f"the type {str(name)[:40]!r} is none of {', '.join(TYPES)}; "
-                    "--label NAME=TYPE says which it is"
+    def _labels(self, name: str, given: object) -> tuple[Speaker, list[DialogueType]]:
+        """What the name of a speaker means, and each type that is given."""
+        if not name:
+            raise DataError("the speaker is empty")
+        speaker = self.vocabulary.speaker(name)
+        labels = [values.text(label, "the type") for label in values.listed(given, None)]
+        if len(labels) == 1 and not self.vocabulary.type(labels[0]):
+            labels = values.listed(labels[0], values.LIST_SEPARATORS)
+        types, unknown = [], [] if speaker else [self.unknown_speaker(name)]
+        for label in labels:
+            if type_ := self.vocabulary.type(label):
+                types.append(type_)
+            elif label.lower() not in MEDIA:
+                advice = "--label NAME=TYPE says which it is"
+                unknown.append(
+                    self._unknown(f"the type {label[:40]!r} is none of {', '.join(TYPES)}; {advice}")
                 )
-            types.append(type_)
-        return types
+        if unknown or not speaker:
+            raise UnknownLabelError(unknown[0])
+        return speaker, types
+
+    def _system_names(self, built: Sequence[BuiltTurn]) -> set[str]:
+        """`system` is the bot, unless the bot has another name."""
+        bots = {one.name for one in built if one.turn.speaker == "bot"}
+        system = set(filter(self.vocabulary.is_system, bots))
+        return system if system != bots else set()
 
     def dialogue(self, fields: Record, rest: Record, built: Sequence[BuiltTurn]) -> Dialogue:
         def stated(field: str) -> str:
@@ -106,10 +138,20 @@ class Builder:
             del rest["knowledge"]
         else:
             background = ()
-        turns, corpus = tuple(turn for turn, _ in built), stated("corpus") or "mixedfs"
+        situation = stated("situation")
+        if system := self._system_names(built):
+            # What the system says later was unknown to the earlier turns, so it is no part of the situation.
+            prompts = [one.turn.text for one in takewhile(lambda one: one.name in system, built)]
+            situation = "\n\n".join(filter(None, [situation, *prompts]))
+            if later := [one.turn.text for one in built[len(prompts) :] if one.name in system]:
+                rest["system"] = later
+            built = [one for one in built if one.name not in system]
+        turns, corpus = tuple(one.turn for one in built), stated("corpus") or "mixedfs"
         profile = tuple(values.profile(fields.get("profile")))
         id_ = stated("id") or self.job.numbered(content_id(corpus, (profile, turns)))
-        if any(field in others for _, others in built for field in _ACT_FIELDS):
+        if system:
+            self.job.odd("a system prompt or notice, which is kept outside the turns", id_)
+        if any(field in one.rest for one in built for field in _ACT_FIELDS):
             self.job.odd(
                 "a turn with a topic, attributes or a goal but no type, which is left unlabelled", id_
             )
@@ -118,11 +160,11 @@ class Builder:
             corpus=corpus,
             language=stated("language") or language_of(turn.text for turn in turns),
             split=split_named(split) if split else None,
-            situation=stated("situation") or None,
+            situation=situation or None,
             user_id=stated("user_id") or None,
             profile=profile,
             bot_profile=tuple(values.profile(fields.get("bot_profile"))),
             knowledge=background,
             turns=turns,
-            extra=extra(rest, "turns", [others for _, others in built]),
+            extra=extra(rest, "turns", [one.rest for one in built]),
         )

@@ -1,8 +1,13 @@
-"""A transcript: `Usr:` and `Bot:` lines, and a blank line between dialogues."""
+"""A transcript: `Usr:` and `Bot:` lines, and a blank line or a title between dialogues."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, Located, limits, numbered_lines
@@ -13,84 +18,222 @@ from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
 from mgcrs_data.formats.records import Record
 
 CONTINUATION = "|"
-_Line = tuple[int, str]
-_SPOKEN = re.compile(r"(?s)(?:([^\t:：]{1,40})\t)?([^\t:：]{1,24})[:：](.*)")
-# The paper's figure has a type, a tab, and then a whole exchange on one line.
-_NEXT_SPEAKER = re.compile(r"\s(Usr|Bot)[:：]")
-_RULE = re.compile(r"[-=*_]{3,}")
-_FEWEST_TO_JUDGE = 4
+_NUMBER = r"(?:(?:turn |第)?[(\[（]?\d{1,4}(?:[.)\]、）轮]|\s)[-\s]*)"
+# A type and a tab may come first, as in the paper's figure. Marks around a name are no part of its spelling.
+_SPOKEN = re.compile(
+    rf"(?i){_NUMBER}?(?:(?P<type>[^\t:：]{{1,40}})\t)?(?P<marks>[-#>\s]*(?P<bold>\*\*|__|\*)?){_NUMBER}?"
+    r"(?P<name>[^\t:：]{1,24})[:：](?P<text>.*)"
+)
+_SET_OFF = re.compile(
+    rf"{_NUMBER}?[\[【](?P<name>[^\]】]{{1,24}})[\]】](?P<text>.*)|(?P<alone>[#*].{{1,24}})"
+)
+_INNER_SPEAKER = re.compile(r"(?:\s|(?<=[。！？；]))(\w{1,12})[:：]")
+_LIKE_A_NAME = re.compile(r"[^\W\d][\w.'-]*(?: [\w.'-]+){0,2} ?")
+_BLANK = re.compile(r"\s*(?:[-=*_]{3,}\s*)?")
+_ORDINAL = r"[\d一二三四五六七八九十]+"
+# `Dialogue 2` with any marks around it, `#2`, or `=== Films ===`.
+TITLE = re.compile(
+    r"(?i)[#*\[【=\-\s]*"
+    rf"(?:(?:dialog(?:ue)?|conversation|chat|session|对话|会话)[-_ #]*{_ORDINAL}|第{_ORDINAL}[段组个]对话)"
+    r"(?:[*\]】=\-\s]*|\s*[-–—:：(（].*)|#+ ?\d+|([=-])\1\1+[^=-].*\1{3}"
+)
+_CAPTION = re.compile(r"(?i)(?:title|topic|scene|scenario|date|id|标题|主题|场景|日期) ?[:：].*")
+_PROSE = re.compile(r"[\s|].*|(?:[-*•>]|#\d|\d+[.)、]|```).*|.*[.!?。！？…]|.{61,}")
+_SAMPLE_LINES = 2000
 
 
-def has_speakers(file: InputFile, vocabulary: Vocabulary) -> bool:
-    start = islice(numbered_lines(file), 50)
-    return any(_spoken(line[1], vocabulary) for line in start if not isinstance(line, Broken))
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+class _Passage(NamedTuple):
+    """A line that names a speaker, as a turn; and the lines below it, up to the next such line."""
+
+    line: _Line
+    turn: Record
+    below: list[_Line]
+
+
+@dataclass
+class _Draft:
+    titles: list[_Line]
+    passages: list[_Passage] = field(default_factory=list)
+
+
+def spoken(line: str, vocabulary: Vocabulary) -> Record | None:
+    """The turn that a line starts, if it begins with the user or the bot."""
+    if line.startswith(CONTINUATION):
+        return None
+    if (match := _SPOKEN.match(line := line.strip())) and vocabulary.speaker(name := match["name"]):
+        if match["type"] and not vocabulary.type(match["type"]):
+            return None
+        bold, text = match["bold"], match["text"]
+        if bold and not name.endswith(bold):
+            text = text.removeprefix(bold) if text.startswith(bold) else text.removesuffix(bold)
+        return {"speaker": name.strip("*_ "), "text": text.strip(), "type": match["type"]}
+    if (match := _SET_OFF.fullmatch(line)) and vocabulary.speaker(name := match["name"] or match["alone"]):
+        return {"speaker": name.strip("#* "), "text": (match["text"] or "").strip()}
+    return None
+
+
+def has_strangers(lines: Sequence[str]) -> bool:
+    """Whether most lines are the turns of two speakers, of whatever names."""
+    names = Counter(filter(None, map(_stranger, lines)))
+    return len(names) >= 2 and 2 * sum(count for _, count in names.most_common(2)) > len(lines)
+
+
+def _stranger(line: str) -> str | None:
+    """The name at the start of a line that looks like a turn."""
+    match = _SPOKEN.match(line)
+    if not match or match["marks"] != (match["bold"] or "") or TITLE.fullmatch(line) or _CAPTION.match(line):
+        return None
+    name, text = match["name"].strip("*"), match["text"].strip("* ")
+    is_a_time = name[-1:].isdigit() and text[:1].isdigit()
+    is_a_name = _LIKE_A_NAME.fullmatch(name) and not is_a_time and not text.startswith("//")
+    return name.strip() if text and is_a_name else None
 
 
 def read_transcript(file: InputFile, builder: Builder) -> Results:
-    sizes, titles = list[int](), list[str]()
-    for block in _blocks(file):
-        turns, faults = _parse(block, titles, builder.vocabulary)
-        if not turns and not faults and sizes:
-            # It may be the title of the next dialogue, or a paragraph that strayed from the last.
-            faults = [Broken(n, "the line stands alone, with no speaker") for n, s in block if s[0] != "#"]
-        if faults:
-            yield from (Broken(faults[0].line, faults[0].cause, "\n".join(s for _, s in block)), *faults[1:])
-        elif turns:
-            built = [builder.turn(turn, {}) for turn in turns]
-            rest = {"title": "\n".join(titles)} if titles else {}
-            yield Located(block[0][0], builder.dialogue({"split": split_of(file)}, rest, built))
-        if turns or faults:
-            titles = []
-            sizes.append(len(turns))
-    if len(sizes) >= _FEWEST_TO_JUDGE and set(sizes) == {1}:
-        raise DataError(f"{file.name} has a blank line after every turn; keep them only between dialogues")
+    passages = _passages(file, builder.vocabulary)
+    top, sample = next(passages), list(islice(passages, _SAMPLE_LINES))
+    transcript = _Transcript(builder, top.below, sample)
+    for draft in transcript.drafts(chain(sample, passages), file.name):
+        yield from transcript.dialogue(draft, {"split": split_of(file)})
 
 
-def _blocks(file: InputFile) -> Iterator[list[_Line]]:
-    block, size = list[_Line](), 0
-    for line in numbered_lines(file):
-        if isinstance(line, Broken) or (size := size + len(line[1])) > limits.RECORD_CHARACTERS:
-            number = line.line if isinstance(line, Broken) else line[0]
-            raise DataError(f"{file.name}, line {number}: {limits.TOO_LONG}")
-        if line[1].strip() and not _RULE.fullmatch(line[1].strip()):
-            block.append((line[0], line[1].rstrip("\n")))
-        elif block:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
-
-
-def _parse(
-    block: Sequence[_Line], titles: list[str], vocabulary: Vocabulary
-) -> tuple[list[Record], list[Broken]]:
-    """The turns of a block and its faults. Comments and lines above the first turn go to `titles`."""
-    turns, faults = list[Record](), []
-    for number, line in block:
-        if UNDECODED.search(line):
-            faults.append(Broken(number, NOT_TEXT))
-        elif turns and line.startswith(CONTINUATION):
-            turns[-1]["text"] += "\n" + line.removeprefix(CONTINUATION).removeprefix(" ")
-        elif line.startswith("#"):
-            titles.append(line.strip())
-        elif spoken := _spoken(line, vocabulary):
-            turns += spoken
-        elif (named := _SPOKEN.match(line.strip())) or (turns and not line[0].isspace()):
-            advice = "; --label NAME=user or NAME=bot adds a speaker" if named else ""
-            faults.append(Broken(number, f"{line[:20]!r} does not begin with Usr: or Bot:{advice}"))
-        elif turns:
-            turns[-1]["text"] += "\n" + line.strip()
+def _passages(file: InputFile, vocabulary: Vocabulary) -> Iterator[_Passage]:
+    """The first has no turn, only the lines above the first speaker."""
+    passage = _Passage(_Line(0, ""), {}, [])
+    for numbered in numbered_lines(file):
+        if isinstance(numbered, Broken):
+            raise DataError(f"{file.name}, line {numbered.line}: {numbered.cause}")
+        line = _Line(numbered[0], numbered[1].rstrip("\n"))
+        if turn := spoken(line.text, vocabulary):
+            yield passage
+            passage = _Passage(line, turn, [])
         else:
-            titles.append(line.strip())
-    return turns, faults
+            passage.below.append(line)
+    yield passage
 
 
-def _spoken(line: str, vocabulary: Vocabulary) -> list[Record]:
-    match = _SPOKEN.match(line.strip())
-    if not match or not vocabulary.speaker(match[2]) or (match[1] and not vocabulary.type(match[1])):
-        return []
-    parts = [match[2], *(_NEXT_SPEAKER.split(match[3]) if match[1] else [match[3]])]
-    return [
-        {"speaker": speaker, "text": text.strip(), "type": match[1]}
-        for speaker, text in zip(parts[::2], parts[1::2], strict=True)
-    ]
+def _is_blank(line: _Line) -> bool:
+    return bool(_BLANK.fullmatch(line.text))
+
+
+def _blanks(lines: Iterator[_Line]) -> int:
+    return len(list(takewhile(_is_blank, lines)))
+
+
+class _Transcript:
+    """The habits of one file, which its first turns show."""
+
+    def __init__(self, builder: Builder, top: list[_Line], sample: Sequence[_Passage]) -> None:
+        self._builder, self._vocabulary, self._top = builder, builder.vocabulary, top
+        self._titled = not all(map(_is_blank, top))
+        self._numbered = all(passage.line.text[0].isdigit() for passage in sample)
+        self._names = {passage.turn["speaker"] for passage in sample}
+        self._roles = set(map(self._vocabulary.speaker, self._names))
+        gaps = [_blanks(reversed(passage.below)) for passage in sample[:-1]]
+        # Where a blank line follows nearly every turn, it takes more than that to end a dialogue.
+        spaced = len(self._roles) == 2 and 4 * gaps.count(0) < len(gaps)
+        self._gap = min(filter(None, gaps)) if spaced else 0
+
+    def drafts(self, passages: Iterator[_Passage], name: str) -> Iterator[_Draft]:
+        """The passages, by dialogue. The last draft has none, only any lines that are left over."""
+        draft, size = _Draft(self._top), 0
+        for passage in passages:
+            if (following := self._cut(draft, passage.turn["speaker"])) is not None:
+                yield draft
+                draft, size = _Draft(following), 0
+            draft.passages.append(passage)
+            size += len(passage.line.text) + sum(len(line.text) for line in passage.below)
+            if size > limits.RECORD_CHARACTERS:
+                raise DataError(f"{name}, line {passage.line.number}: {limits.TOO_LONG}")
+        left_over = self._cut(draft, "")
+        yield from (draft, _Draft(left_over or []))
+
+    def _cut(self, draft: _Draft, next_speaker: str) -> list[_Line] | None:
+        """If the dialogue ends below its last turn, take off the lines that follow its end."""
+        if not draft.passages or not (last := draft.passages[-1]).below:
+            return None
+        openers = [
+            one.turn["speaker"] for one in draft.passages[:2] if not self._is_prompt(one.turn["speaker"])
+        ]
+        if not openers:
+            return None
+        role_of = self._vocabulary.speaker
+        reopens = self._is_prompt(next_speaker) or role_of(next_speaker) == role_of(openers[0])
+        # In a file with titles, even a sentence is one if it stands right above a new opening.
+        may_be_titled = self._titled and reopens
+        end, blanks = None, 0
+        for at, line in reversed(list(enumerate(last.below))):
+            blanks = blanks + 1 if _is_blank(line) else 0
+            if blanks > self._gap or TITLE.fullmatch(line.text) or (reopens and re.match("#+ ", line.text)):
+                end = at if at or last.turn["text"] else end
+            elif not blanks and _PROSE.fullmatch(line.text) and (end is not None or not may_be_titled):
+                break
+        if end is None:
+            return None
+        following, last.below[end:] = last.below[end:], []
+        return following
+
+    def _is_prompt(self, name: str) -> bool:
+        return len(self._names) > 2 and self._vocabulary.is_system(name)
+
+    def dialogue(self, draft: _Draft, fields: Record) -> Results:
+        lines = [*draft.titles, *(line for one in draft.passages for line in (one.line, *one.below))]
+        if faults := list(self._faults(draft, lines)):
+            yield from (replace(faults[0], text="\n".join(line.text for line in lines).strip()), *faults[1:])
+        elif draft.passages:
+            built = [self._builder.turn(turn, {}) for turn in self._turns(draft.passages)]
+            title = "\n".join(line.text.strip() for line in draft.titles if not _is_blank(line))
+            dialogue = self._builder.dialogue(fields, {"title": title} if title else {}, built)
+            loose = (line for one in draft.passages if one.turn["text"] for line in one.below)
+            if line := next((o for o in loose if o.text[:1] not in "| \t" and not _is_blank(o)), None):
+                where = f"{dialogue.id} (line {line.number})"
+                self._builder.job.odd("lines with no speaker, which continue the turn above", where)
+            yield Located(draft.passages[0].line.number, dialogue)
+
+    def _faults(self, draft: _Draft, lines: Sequence[_Line]) -> Iterator[Broken]:
+        starts = {passage.line.number for passage in draft.passages}
+        for number, text in lines:
+            if UNDECODED.search(text):
+                yield Broken(number, NOT_TEXT)
+            elif number in starts:
+                continue
+            elif (self._numbered or not text[:1].isdigit()) and (name := _stranger(text)):
+                yield Broken(number, self._builder.unknown_speaker(name))
+            elif (word := re.match(r"\w+", text)) and word[0] in self._names:
+                yield Broken(number, f"{text[:20]!r} has no colon after its speaker")
+            elif not starts and self._names and not _BLANK.fullmatch(text):
+                if text.startswith("#"):
+                    self._builder.job.passed_over[f"the comment {text[:40]!r} below the last dialogue"] = None
+                else:
+                    yield Broken(number, "the line stands alone, with no speaker")
+
+    def _turns(self, passages: Sequence[_Passage]) -> Iterator[Record]:
+        for passage, following in zip(passages, [*passages[1:], None], strict=True):
+            *turns, last = self._of_line(passage.turn, following and following.turn["speaker"])
+            below = passage.below[: len(passage.below) - _blanks(reversed(passage.below))]
+            text = "\n".join([last["text"], *map(_continued, below)])
+            is_exact = last["text"] or (below and below[0].text.startswith(CONTINUATION))
+            yield from (*turns, last | {"text": text if is_exact else text.lstrip("\n")})
+
+    def _of_line(self, turn: Record, following: str | None) -> list[Record]:
+        """A line may hold a whole exchange. It does not if the next line is its answer."""
+        turns, text, start, role_of = [turn], turn["text"], 0, self._vocabulary.speaker
+        for match in _INNER_SPEAKER.finditer(text) if ":" in text or "：" in text else ():
+            role = role_of(name := match[1])
+            is_known = name in self._names or (role is not None and role not in self._roles)
+            if is_known and role != role_of(turns[-1]["speaker"]):
+                turns[-1] = turns[-1] | {"text": text[start : match.start()].strip()}
+                turns.append(turn | {"speaker": name, "text": text[(start := match.end()) :].strip()})
+        is_answered = following and role_of(following) == role_of(turns[-1]["speaker"])
+        return [turn] if is_answered and not turn.get("type") else turns
+
+
+def _continued(line: _Line) -> str:
+    if line.text.startswith(CONTINUATION):
+        return line.text.removeprefix(CONTINUATION).removeprefix(" ")
+    return line.text.strip()

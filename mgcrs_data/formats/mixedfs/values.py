@@ -1,5 +1,6 @@
 """Field values, whether they come as JSON or as the text of a cell."""
 
+import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,12 +10,25 @@ import msgspec
 
 from mgcrs_data.corpus.model import Item, ProfileEntry, Triple
 from mgcrs_data.errors import DataError
-from mgcrs_data.formats.records import PERSONA, as_json
+from mgcrs_data.formats.mixedfs.vocabulary import NOTHING
+from mgcrs_data.formats.records import PERSONA, Record, as_json
 
 LIST_SEPARATORS = re.compile("[|｜,，、;；\n]")
 # Titles and sentences hold commas.
 BARS = re.compile("[|｜\n]")
 _KEY_AND_VALUE = re.compile(r"(?s)([^:：=]{1,30})[:：=](.+)")
+# What pandas writes for a cell that holds a list. NumPy leaves out the commas.
+_PYTHON_LIST = re.compile(r"""[\[({][\[({\s]*['"]""")
+_BETWEEN_STRINGS = re.compile(r"""(?<=[^\s,\[(])(['"])\s+(['"])(?=[^\s,\])])""")
+
+
+def stated(fields: Record) -> Record:
+    """The fields without those that only say that there is no value, such as 无 or N/A."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if name in ("speaker", "text") or not isinstance(value, str) or value.strip().lower() not in NOTHING
+    }
 
 
 def text(value: object, field: str) -> str:
@@ -35,6 +49,10 @@ def listed(value: object, separators: re.Pattern[str] | None) -> list[Any]:
         if value.startswith(("[", "{")):
             with suppress(msgspec.DecodeError):
                 return listed(msgspec.json.decode(value), None)
+        if _PYTHON_LIST.match(value):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+                literal = ast.literal_eval(_BETWEEN_STRINGS.sub(r"\1,\2", value))
+                return listed(msgspec.json.decode(as_json(literal)), None)
         return [part.strip() for part in (separators.split(value) if separators else [value]) if part.strip()]
     return value if isinstance(value, list) else [] if value is None else [value]
 

@@ -9,11 +9,19 @@ from typing import cast
 from mgcrs_data.corpus.model import TYPES, DialogueType, Speaker
 from mgcrs_data.errors import UsageError
 from mgcrs_data.files import spelling
+from mgcrs_data.files.tables import Columns
 from mgcrs_data.formats.records import Record
 
 Names = dict[str, list[str]]
 _SPELLINGS: dict[str, Names] = tomllib.loads(Path(__file__).with_name("spellings.toml").read_text("utf-8"))
-_spelled = lru_cache(maxsize=4096)(spelling)
+GUESSES = _SPELLINGS["guesses"]
+NOTHING, MEDIA = frozenset(_SPELLINGS["words"]["nothing"]), frozenset(_SPELLINGS["words"]["media"])
+
+
+@lru_cache(maxsize=4096)
+def _spelled(name: str) -> str:
+    """A person's name may be all emoji."""
+    return spelling(name) or name.strip()
 
 
 class Vocabulary:
@@ -21,7 +29,7 @@ class Vocabulary:
 
     def __init__(self, fields: Mapping[str, str], labels: Mapping[str, str]) -> None:
         self._fields = {"id" if ours == "dialogue_id" else ours: theirs for ours, theirs in fields.items()}
-        known = [*_SPELLINGS["dialogue"], *_SPELLINGS["turn"], "turn"]
+        known = [*_SPELLINGS["dialogue"], *_SPELLINGS["turn"], "turn", "user", "bot"]
         if unknown := [name for name in self._fields if name not in known]:
             raise UsageError(
                 f"{unknown[0]!r} is not a field; in FIELD=NAME, FIELD is one of {', '.join(known)}"
@@ -33,7 +41,8 @@ class Vocabulary:
                 raise UsageError(
                     f"{ours!r} is not a label; in NAME=LABEL, LABEL is user, bot, {', '.join(TYPES)}"
                 )
-            table[spelling(theirs)] = table[spelling(ours)]
+            table[_spelled(theirs)] = table[spelling(ours)]
+        self._labelled = set(map(_spelled, labels))
         self.dialogue_fields, self.turn_fields = self._names("dialogue"), self._names("turn")
         sheet = self._names("sheet")
         self.columns = self.turn_fields | self.dialogue_fields | {"turn": sheet["turn"]}
@@ -42,6 +51,7 @@ class Vocabulary:
         own = [name for name in self.dialogue_fields["id"] if name != "id" or "id" in self._fields]
         self.columns = {"dialogue_id": own + sheet["dialogue_id"]} | self.columns
         del self.columns["id"]
+        self.exchange_columns = {"user": sheet["user"], "bot": sheet["bot"]} | self.columns
         self._renamings: dict[tuple[int, tuple[str, ...]], dict[str, str]] = {}
 
     def _names(self, level: str) -> Names:
@@ -49,17 +59,28 @@ class Vocabulary:
         taken = set(map(spelling, self._fields.values()))
         return {
             field: ([self._fields[field]] if field in self._fields else [])
-            + [name for name in (field, *others) if spelling(name) not in taken]
+            + [
+                name
+                for name in (others if field in others else (field, *others))
+                if spelling(name) not in taken
+            ]
             for field, others in _SPELLINGS[level].items()
         }
 
     def speaker(self, name: str) -> Speaker | None:
         return cast("Speaker | None", self._speakers.get(_spelled(name)))
 
+    def is_labelled(self, name: str) -> bool:
+        """Whether the user said what this name means."""
+        return _spelled(name) in self._labelled
+
+    def is_system(self, name: str) -> bool:
+        return _spelled(name) in _SPELLINGS["words"]["system"] and not self.is_labelled(name)
+
     def type(self, name: str) -> DialogueType | None:
         return cast("DialogueType | None", self._types.get(_spelled(name)))
 
-    def sort(self, record: Record, names: Names) -> tuple[Record, Record]:
+    def sort(self, record: Record, names: Columns) -> tuple[Record, Record]:
         """The fields of a JSON object that are among `names`, under our names; and the others."""
         shape = id(names), tuple(record)
         if (ours := self._renamings.get(shape)) is None:

@@ -33,6 +33,8 @@ class Sheet:
     columns: list[tuple[str, Coded]]
     lines: Ints
     broken: list[Broken] = field(default_factory=list)
+    subject_header: str = ""
+    """The column of subjects as the file names it, such as 片名."""
 
 
 def from_tables(file: InputFile, reading: Reading) -> Iterator[Sheet]:
@@ -42,12 +44,13 @@ def from_tables(file: InputFile, reading: Reading) -> Iterator[Sheet]:
         return
     for table in _headed(file, reading) or _headless(file, reading):
         rows, broken = table.to_arrow()
+        subject_header = table.given_header.get("subject", "")
         *columns, lines = rows.columns
         del rows
         header = table.header if table.header_line else _with_roles(reading.columns, reading)
         # Each column's text is freed as soon as it is coded.
         coded = [(name, Coded.of(columns.pop(0))) for name in header]
-        yield Sheet(file, table.name, coded, lines.to_numpy().astype(np.int32), broken)
+        yield Sheet(file, table.name, coded, lines.to_numpy().astype(np.int32), broken, subject_header)
 
 
 def _headed(file: InputFile, reading: Reading) -> list[files.Table]:
@@ -55,7 +58,7 @@ def _headed(file: InputFile, reading: Reading) -> list[files.Table]:
     guesses = [] if reading.columns else [_roles(reading)]
     try:
         wide = ((roles, LONG[:1]) for roles in (layout().columns, *guesses))
-        return files.read_tables(file, layout().columns, LONG, *wide)
+        return files.read_tables(file, layout().long_columns, LONG, *wide)
     except files.NoHeaderError:
         return []
 
@@ -101,7 +104,7 @@ def from_records(file: InputFile, records: Iterable[Located[Any] | Broken], read
         for name, key in zip(header, keys, strict=True)
         for column in _flattened(file, name, [row.get(key) for row in rows], reading)
     ]
-    return Sheet(file, file.name, columns, np.array(lines, np.int32), broken)
+    return Sheet(file, file.name, columns, np.array(lines, np.int32), broken, keys[header.index("subject")])
 
 
 def from_arrow(file: InputFile, table: pa.Table, reading: Reading) -> Sheet:
@@ -115,7 +118,8 @@ def from_arrow(file: InputFile, table: pa.Table, reading: Reading) -> Sheet:
             columns += _flattened(file, name, column.to_pylist(), reading)
         else:
             columns.append((name, Coded.of(_text(column))))
-    return Sheet(file, file.name, columns, np.arange(1, len(table) + 1, dtype=np.int32))
+    lines = np.arange(1, len(table) + 1, dtype=np.int32)
+    return Sheet(file, file.name, columns, lines, [], table.column_names[header.index("subject")])
 
 
 def _flattened(file: InputFile, name: str, cells: list[Any], reading: Reading) -> Iterator[tuple[str, Coded]]:
@@ -179,11 +183,8 @@ def _roles(reading: Reading) -> dict[str, list[str]]:
 
 
 def _with_roles(names: Sequence[str], reading: Reading) -> list[str]:
-    header, spelled = list(names), [files.spelling(name) for name in names]
-    for role, others in _roles(reading).items():
-        if found := [name for name in map(files.spelling, (role, *others)) if name in spelled]:
-            header[spelled.index(found[0])] = role
-    return header
+    long = files.renamed(names, layout().long_columns)
+    return long if set(LONG) <= set(long) else files.renamed(names, _roles(reading))
 
 
 def _no_subjects(file: InputFile, names: Sequence[str]) -> DataError:

@@ -1,0 +1,173 @@
+"""The log that a messenger exports: people's names, a time for each message, and notices among them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from mgcrs_data.corpus.model import Speaker, Turn
+from mgcrs_data.files import Broken, InputFile, Located, limits, read_text
+from mgcrs_data.formats.job import Results, split_of
+from mgcrs_data.formats.mixedfs.builder import Builder, BuiltTurn
+from mgcrs_data.formats.mixedfs.messengers import Entry, Layout, date_in, pattern
+from mgcrs_data.formats.mixedfs.transcript import TITLE
+from mgcrs_data.formats.records import Record
+
+_OTHER: dict[Speaker, Speaker] = {"user": "bot", "bot": "user"}
+_LONG_CHAT = 200
+
+
+class _Message(NamedTuple):
+    """Without a name, it is a notice."""
+
+    line: int
+    day: str
+    time: str
+    name: str
+    text: str
+
+
+@dataclass
+class _Chat:
+    messages: list[_Message] = field(default_factory=list)
+    names: dict[str, int] = field(default_factory=dict)
+    """Each speaker's first line, in that order."""
+
+    def add(self, message: _Message) -> None:
+        self.messages.append(message)
+        if message.name:
+            self.names.setdefault(message.name, message.line)
+
+
+def read_chat_log(file: InputFile, builder: Builder, layout: Layout) -> Results:
+    for chat in _Log(read_text(file), layout, builder).chats():
+        roles = _roles(list(chat.names), builder)
+        if unknown := [name for name in chat.names if name not in roles]:
+            whole = "\n".join(f"{one.time} {one.name}: {one.text}" for one in chat.messages)
+            causes = {
+                one.name: builder.unknown_speaker(one.name) for one in chat.messages if one.name in unknown
+            }
+            yield from (
+                Broken(chat.names[name], causes[name], whole * (name == unknown[0])) for name in unknown
+            )
+        else:
+            for part in _days(chat.messages) if builder.job.by_day else [chat.messages]:
+                yield from _dialogue(part, roles, builder, file)
+
+
+class _Log:
+    def __init__(self, text: str, layout: Layout, builder: Builder) -> None:
+        self._text, self._layout, self._entries = text, layout, list(layout.entries(text))
+        names, vocabulary = {entry.name for entry in self._entries if entry.name}, builder.vocabulary
+        self._no_speakers = {
+            name
+            for name in names
+            if pattern("no_speaker").fullmatch(name) or (len(names) > 2 and vocabulary.is_system(name))
+        }
+        # A log of `User` and `Bot` is a transcript with times, and its dialogues are set apart as there.
+        self._is_transcript = all(
+            vocabulary.speaker(name) and not vocabulary.is_labelled(name)
+            for name in names - self._no_speakers
+        )
+        blank = [entry.body.endswith("\n\n") for entry in self._entries[1:-1]]
+        self._blank_ends = self._is_transcript and not layout.above and 4 * sum(blank) < 3 * len(blank)
+        self._day = ""
+
+    def chats(self) -> list[_Chat]:
+        chats, line, at, speaker = [_Chat()], 1, 0, ""
+        for entry in self._entries:
+            line, at = line + self._text.count("\n", at, entry.start), entry.start
+            speaker = entry.name or (speaker if self._layout.follow_ups else "")
+            if speaker in self._no_speakers:
+                entry = entry._replace(body=f"{speaker}: {entry.body.lstrip()}")
+            body, end, rest = self._parted(entry.body)
+            name = "" if speaker in self._no_speakers else speaker
+            for message in self._messages(entry._replace(name=name, body=body), line):
+                chats[-1].add(message)
+            if end and chats[-1].names:
+                chats.append(_Chat())
+            if rest := pattern("rule").sub("", end + rest).strip():
+                chats[-1].add(_Message(line + body.count("\n") + 1, self._day, "", "", rest))
+        if len(chats) > 1 and not chats[-1].names:
+            chats[-2].messages += chats.pop().messages
+        return [chat for chat in chats if chat.names]
+
+    def _parted(self, body: str) -> tuple[str, str, str]:
+        """A message's own text, what ends the chat there, if anything does, and the text after that."""
+        for line in body.split("\n")[1:-1]:
+            if pattern("rule").fullmatch(line) or (self._is_transcript and TITLE.fullmatch(line)):
+                return body.partition(f"\n{line}\n")
+        return body, "\n" * (self._blank_ends and body.endswith("\n\n")), ""
+
+    def _messages(self, entry: Entry, line: int) -> Iterator[_Message]:
+        """The message of an entry, and the notices within it."""
+        date = date_in(entry.stamp)
+        day = self._day = date or self._day
+        time = entry.stamp if date or not entry.stamp else f"{day} {entry.stamp}".strip()
+        body = entry.body.strip()
+        # Where times have no date, a line below the message gives that of the next.
+        above, _, last = body.rpartition("\n")
+        if not date and (above or not entry.name) and (found := pattern("day").fullmatch(last)):
+            body, self._day = above.strip(), found["date"]
+        if self._layout.quoted and "\n" in body and body[0] == body[-1] == '"':
+            body = body[1:-1].replace('""', '"')
+        body = pattern("edited").sub("", body)
+        notices = pattern("notices").findall(body) if entry.name else [body] * bool(body)
+        if entry.name and (text := pattern("notices").sub("", body).strip() if notices else body):
+            yield _Message(line, day, time, entry.name, text)
+        elif entry.name and not notices:
+            notices = ["(an empty message)"]
+        yield from (_Message(line, day, time, "", f"{entry.name}: " * bool(entry.name) + n) for n in notices)
+
+
+def _roles(names: Sequence[str], builder: Builder) -> dict[str, Speaker]:
+    """If one role is known, all others have the other. Of two unknown people, the opener is the user."""
+    job = builder.job
+    roles = {name: role for name in names if (role := builder.vocabulary.speaker(name))}
+    if guessed := not roles and len(names) <= 2:
+        known = [(name, job.roles[name]) for name in names if name in job.roles]
+        bots: list[tuple[str, Speaker]] = [(name, "bot") for name in names if pattern("bot").search(name)]
+        roles = dict([*known, *bots, (names[0], "user")][:1])
+    if len(taken := set(roles.values())) == 1:
+        roles = dict.fromkeys(names, _OTHER[taken.pop()]) | roles
+    job.roles = roles | job.roles
+    if guessed:
+        job.odd(
+            "roles that are guessed, which --label NAME=user or NAME=bot sets",
+            " and ".join(f"{name}={role}" for name, role in roles.items()),
+        )
+    return roles
+
+
+def _days(messages: Sequence[_Message]) -> list[list[_Message]]:
+    """The messages by day. A day of notices alone goes with the next."""
+    days: list[list[_Message]] = [[]]
+    for _, day in groupby(messages, key=lambda message: message.day):
+        days[-1] += day
+        if any(message.name for message in days[-1]):
+            days.append([])
+    days[-2] += days.pop()
+    return days
+
+
+def _dialogue(
+    messages: Sequence[_Message], roles: dict[str, Speaker], builder: Builder, file: InputFile
+) -> Results:
+    said, notices = [one for one in messages if one.name], [one for one in messages if not one.name]
+    if sum(len(message.text) for message in messages) > limits.RECORD_CHARACTERS:
+        yield Broken(said[0].line, f"{limits.TOO_LONG}; --by-day makes a dialogue of each day")
+        return
+    turns = [BuiltTurn(Turn(roles[one.name], one.text), _kept(name=one.name, time=one.time)) for one in said]
+    rest = _kept(notices=[_kept(time=one.time, text=one.text) for one in notices])
+    dialogue = builder.dialogue({"split": split_of(file)}, rest, turns)
+    if notices:
+        shown = ", ".join(f"line {one.line} {one.text[:50]!r}" for one in notices[:3])
+        where = f"{len(notices):,} in {file.relative.name} ({shown}{', …' * (len(notices) > 3)})"
+        builder.job.odd("notices or attachments, which are kept in `extra` and are no turns", where)
+    if len(said) > _LONG_CHAT and said[0].day != said[-1].day:
+        builder.job.odd(f"over {_LONG_CHAT} turns of several days, which --by-day would part", dialogue.id)
+    yield Located(said[0].line, dialogue)
+
+
+def _kept(**fields: object) -> Record:
+    return {name: value for name, value in fields.items() if value}
