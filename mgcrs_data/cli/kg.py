@@ -10,6 +10,7 @@ import click
 from mgcrs_data.cli import options
 from mgcrs_data.cli.console import finish_with_report, print_json, print_table, print_text, say
 from mgcrs_data.errors import UsageError
+from mgcrs_data.output import CORPUS, GRAPH, check_output, whole_file
 
 if TYPE_CHECKING:
     from mgcrs_data.graph.ontology import Language
@@ -57,8 +58,10 @@ def kg() -> None:
 @options.output("GRAPH", "The Parquet file to write.")
 @click.option("--domain", metavar="NAME", help="The domain of rows that have none.  [default: inferred]")
 @click.option("--ontology", type=click.Path(exists=True, dir_okay=False), help="TOML or JSON, for KG-FS's.")
-@click.option("--language", type=click.Choice(["zh"]), help="Drop Japanese and English entries.")
+@click.option("--language", type=click.Choice(["zh"]), help="Drop Japanese and English, but no names.")
 @click.option("--columns", metavar="A,B,C", help="The columns of tables with no header; - skips one.")
+@options.encoding
+@options.separator
 @click.option("--rejects", type=_FILE, help="Where dropped rows go.  [default: GRAPH's name + .rejects.csv]")
 @click.option("--skip-invalid", is_flag=True, help="Reject rows that cannot be read, and go on.")
 @options.as_json
@@ -69,18 +72,21 @@ def build(
     ontology: str | None,
     language: str | None,
     columns: str | None,
+    encoding: str | None,
+    separator: str | None,
     rejects: Path | None,
     skip_invalid: bool,
     as_json: bool,
 ) -> None:
     """Merge and clean tables, knowledge bases and corpora into a graph."""
     from mgcrs_data import graph
+    from mgcrs_data.graph.building import rejects_kind
 
     rejects = rejects or output.parent / f"{output.stem}.rejects.csv"
     if rejects.resolve() == output.resolve():
         raise UsageError("the graph and its rejects need two files")
-    for target in (output, rejects):
-        _refuse_overwrite(target, *sources, *filter(None, [ontology]))
+    for target, kind in ((output, GRAPH), (rejects, rejects_kind(rejects))):
+        check_output(target, kind, [*sources, *filter(None, [ontology])])
         # It could replace a source there, and the next build would take the rejects for one.
         if folders := [source for source in sources if Path(source).resolve() in target.resolve().parents]:
             raise UsageError(f"{target} is inside the source {folders[0]}; write it to another folder")
@@ -91,6 +97,8 @@ def build(
         language=language,
         columns=[name.strip() for name in re.split("[,，]", columns)] if columns else (),
         skip_invalid=skip_invalid,
+        encoding=encoding,
+        separator=separator,
     )
     result.save(output, rejects)
     say(
@@ -139,15 +147,15 @@ def stats(path: str, as_json: bool) -> None:
 @options.as_json
 def show(path: str, entity: str, other: str | None, picture: Path | None, as_json: bool) -> None:
     """Print an entity's neighbourhood, or the path from it to another."""
-    from mgcrs_data import graph
+    from mgcrs_data.graph import Graph, paths
 
-    whole = graph.Graph.load(path)
-    part = graph.path(whole, entity, other) if other else graph.neighbourhood(whole, entity)
+    whole = Graph.load(path)
+    rows = paths.path_rows(whole, entity, other) if other else paths.neighbourhood_rows(whole, entity)
+    part = whole.take(rows)
     if picture:
         from mgcrs_data.graph.drawing import draw
 
-        _refuse_overwrite(picture, path)
-        draw(part, picture)
+        draw(whole, rows, picture)
     if as_json:
         print_json(list(part))
     else:
@@ -163,7 +171,7 @@ def link(path: str, corpus_path: str, output: Path) -> None:
     from mgcrs_data import corpus, graph
 
     # Writing over the whole corpus loses nothing; writing one split over it would.
-    _refuse_overwrite(output, path, *([] if Path(corpus_path).exists() else [corpus_path]))
+    check_output(output, CORPUS, [] if Path(corpus_path).exists() else [corpus_path])
     before = corpus.Corpus.load(corpus_path)
     after = graph.link(graph.Graph.load(path), before)
     after.save(output)
@@ -185,7 +193,6 @@ def export(path: str, format_: str, output: Path) -> None:
     """Write a graph as CSV, GraphML or N-Triples."""
     from mgcrs_data import graph
 
-    _refuse_overwrite(output, path)
     graph.export(graph.Graph.load(path), "ntriples" if format_.startswith("n") else format_, output)
 
 
@@ -208,11 +215,9 @@ def qa(
 ) -> None:
     """Write question and answer pairs for pre-training, as a corpus."""
     from mgcrs_data import graph
-    from mgcrs_data.output import whole_file
 
-    _refuse_overwrite(output, path)
     rewrite, source = _rewriter(rewriter) if rewriter else None, graph.Graph.load(path)
-    with whole_file(output) as sink:
+    with whole_file(output, CORPUS) as sink:
         count = graph.write_pairs(source, sink, per_triple, seed, language, split, rewrite)
     say(f"{output}: {count:,} pairs")
 
@@ -227,9 +232,3 @@ def _rewriter(name: str) -> "Rewriter":
     if not callable(function):
         raise UsageError(f"--rewriter {name} is not a function")
     return function
-
-
-def _refuse_overwrite(output: Path, *inputs: str) -> None:
-    from mgcrs_data.files import refuse_overwrite
-
-    refuse_overwrite(output, [name if Path(name).exists() else name.rpartition("@")[0] for name in inputs])

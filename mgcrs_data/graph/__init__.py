@@ -5,10 +5,10 @@ from mgcrs_data.graph.exporting import export
 from mgcrs_data.graph.graph import Graph
 from mgcrs_data.graph.grounding import validate_labels
 from mgcrs_data.graph.linking import link
-from mgcrs_data.graph.network import neighbourhood, path
 from mgcrs_data.graph.ontology import Ontology
 from mgcrs_data.graph.oracle import dialogue_source, pair_triples_only_from, triples_only_from
 from mgcrs_data.graph.pairs import qa, write_pairs
+from mgcrs_data.graph.paths import neighbourhood, path
 from mgcrs_data.graph.statistics import stats
 from mgcrs_data.graph.store import GraphRow
 from mgcrs_data.graph.validation import validate

@@ -21,6 +21,7 @@ from mgcrs_data.graph.ontology import Language
 from mgcrs_data.graph.questions import forms, wording
 
 Hashes = NDArray[np.uint64]
+ANSWER_CHARACTERS = 1000
 _BATCH_PAIRS = 1 << 14
 log = logging.getLogger(__name__)
 
@@ -42,8 +43,7 @@ class Asker:
 
     def __init__(self, graph: Graph, language: Language, seed: int, ratio: str | None) -> None:
         self._graph, self._language, self._seed = graph, language, seed
-        domain, subject = graph.coded("domain"), graph.coded("subject")
-        relation = graph.coded("relation").renamed(graph.ontology.relation_name)
+        domain, subject, relation = map(graph.coded, ("domain", "subject", "relation"))
         key = combined(domain, subject, relation)
         self._order = np.argsort(key, kind="stable")
         self._bounds = bounds(firsts(key[self._order]))
@@ -52,6 +52,7 @@ class Asker:
         self._titles = Coded.of(strings([title_of(name) for name in subject.words.to_pylist()]))
         self._subject_hashes = _hashes(subject.words.to_pylist())
         self._index_forms(relation.take(heads))
+        self._sizes = self._shorten_answers()
         self._asked = np.ones(len(heads), bool)
         self._name_entities()
         self._splits = self._split(ratio) if ratio else None
@@ -73,9 +74,28 @@ class Asker:
         names = self._names.take(groups).text()
         questions = pc.binary_join_element_wise(self._before.take(form), names, self._after.take(form), "")
         splits = self._splits.take(groups).text() if self._splits else pa.nulls(len(groups), pa.string())
-        sizes = self._bounds[groups + 1] - self._bounds[groups]
+        sizes = self._sizes[groups]
         rows = self._order[spans(self._bounds[groups], sizes)]
         return Asked(_mix(subjects ^ self._form_ids[form]), questions, names, splits, rows, sizes)
+
+    def _shorten_answers(self) -> Ints:
+        """How many rows answer each question. Where not all fit, those with the most sources come first."""
+        table, starts, sizes = self._graph.table, self._bounds[:-1], np.diff(self._bounds)
+        gap = len(wording(self._language).between_values)
+        lengths = pc.utf8_length(table["object"]).to_numpy() + gap
+        long = np.add.reduceat(lengths[self._order], starts, dtype=np.int64) > ANSWER_CHARACTERS + gap
+        if not long.any():
+            return sizes
+        sources = pc.list_value_length(table["sources"]).to_numpy()
+        for group in np.flatnonzero(long).tolist():
+            rows = self._order[starts[group] :][: sizes[group]]
+            rows[:] = rows[np.argsort(-sources[rows], kind="stable")]
+            sizes[group] = max((np.cumsum(lengths[rows]) <= ANSWER_CHARACTERS + gap).sum(), 1)
+        log.warning(
+            f"{long.sum():,} answers are shortened to {ANSWER_CHARACTERS:,} characters, "
+            f"which leaves out {len(table) - sizes.sum():,} triples"
+        )
+        return sizes
 
     def _index_forms(self, relation: Coded) -> None:
         _, first, self._kinds = np.unique(combined(self._domain, relation), True, True)

@@ -10,21 +10,24 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
 from mgcrs_data import files
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.graph.claims import Claims
-from mgcrs_data.graph.cleaning import keep_chinese, tidy
+from mgcrs_data.graph.claims import REJECT_COLUMNS, Claims
+from mgcrs_data.graph.cleaning import tidy
 from mgcrs_data.graph.domains import fill_domains
 from mgcrs_data.graph.graph import BATCH_ROWS, Graph
+from mgcrs_data.graph.languages import chinese_rows, keep_chinese
 from mgcrs_data.graph.merging import merge
 from mgcrs_data.graph.namesakes import qualify
 from mgcrs_data.graph.ontology import Ontology
 from mgcrs_data.graph.sources import Reading, read_source
+from mgcrs_data.graph.spelling import name_relations
 from mgcrs_data.graph.validation import outside_the_ontology
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.output import Kind, StrPath, whole_file
 
 _EXAMPLES = 10
 log = logging.getLogger(__name__)
@@ -55,7 +58,7 @@ class Build:
     def save(self, graph: StrPath, rejects: StrPath) -> None:
         """Write both files. The rejects are CSV, or TSV, XLSX or JSON Lines if their name says so."""
         header, suffix = self.rejects.column_names, Path(rejects).suffix.lower()
-        with whole_file(rejects) as sink:
+        with whole_file(rejects, rejects_kind(rejects)) as sink:
             if suffix == ".jsonl":
                 for batch in self.rejects.to_batches(BATCH_ROWS):
                     sink.write(msgspec.json.Encoder().encode_lines(batch.to_pylist()))
@@ -71,6 +74,13 @@ class Build:
             yield from zip(*batch.to_pydict().values(), strict=True)
 
 
+def rejects_kind(path: StrPath) -> Kind:
+    name, suffix = "a table of rejects", Path(path).suffix.lower()
+    if suffix == ".jsonl":
+        return Kind.json(name, *REJECT_COLUMNS)
+    return Kind.table(name, REJECT_COLUMNS, workbook=suffix == ".xlsx")
+
+
 def build(
     sources: StrPath | Corpus | Iterable[StrPath | Corpus],
     *,
@@ -79,17 +89,19 @@ def build(
     language: str | None = None,
     columns: Sequence[str] = (),
     skip_invalid: bool = False,
+    encoding: str | None = None,
+    separator: str | None = None,
 ) -> Build:
     """Read, clean and merge tables, knowledge bases and corpora.
 
     `domain` is for rows that have none. `language="zh"` drops Japanese and English entries. `columns`
     names the columns of tables that have no header. `skip_invalid` rejects rows that cannot be read,
-    which otherwise stop the build.
+    which otherwise stop the build. `encoding` and `separator` are for text files that are detected wrongly.
     """
     if language not in (None, "zh"):
         raise UsageError(f"there are cleaning rules for the language zh only, not for {language}")
     ontology = Ontology.load() if ontology is None else ontology
-    reading = Reading(ontology, (domain or "").strip(), tuple(columns))
+    reading = Reading(ontology, (domain or "").strip(), tuple(columns), encoding, separator)
     listed = [sources] if isinstance(sources, str | os.PathLike | Corpus) else sources
     claims = _read(listed, reading)
     if not skip_invalid:
@@ -100,7 +112,8 @@ def build(
     if language:
         keep_chinese(claims, ontology)
     fill_domains(claims, ontology)
-    qualify(claims)
+    name_relations(claims, np.ones(len(claims), bool) if language else chinese_rows(claims), ontology)
+    qualify(claims, ontology)
     graph = Graph(merge(claims, ontology), ontology)
     standing = claims.standing()
     for kind, names in outside_the_ontology(
@@ -108,6 +121,8 @@ def build(
     ):
         shown = ", ".join(list(names)[:_EXAMPLES]) + (", …" if len(names) > _EXAMPLES else "")
         log.warning(f"{len(names):,} {kind}s are outside the ontology, and are kept: {shown}")
+    if not len(graph):
+        log.warning("every row is rejected, so the graph is empty")
     return Build(graph, claims.rejects(), len(claims), int(standing.sum()) - len(graph))
 
 

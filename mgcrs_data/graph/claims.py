@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from mgcrs_data.graph.codes import Coded, Ints, Mask, strings
 
+REJECT_COLUMNS = ("rule", "domain", "subject", "relation", "object", "source", "where")
+
 
 class Claim(NamedTuple):
     """One row of a source, or one value in a cell of a wide table."""
@@ -86,7 +88,8 @@ class Claims:
     def rejects(self) -> pa.Table:
         """The dropped rows, each with its rule and its place."""
         dropped = self.take(np.flatnonzero(~self.standing()))
-        names = ("rule", "domain", "subject", "relation", "object", "source")
         places = zip(dropped.file.tolist(), dropped.line.tolist(), strict=True)
         where = strings([f"{file}, line {line}" if line else file for file, line in places])
-        return pa.table({name: getattr(dropped, name).text() for name in names} | {"where": where})
+        return pa.table(
+            [*(getattr(dropped, name).text() for name in REJECT_COLUMNS[:-1]), where], REJECT_COLUMNS
+        )

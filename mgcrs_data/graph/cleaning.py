@@ -1,17 +1,13 @@
-"""The rules that drop a claim whatever the other claims say: no value, or another language."""
+"""The rules that drop a claim whatever the other claims say."""
 
-import re
 import unicodedata
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
 from mgcrs_data.graph.claims import Claims
 from mgcrs_data.graph.codes import Coded, Mask, mask, strings
 from mgcrs_data.graph.ontology import Ontology, rules
-from mgcrs_data.graph.values import value_of
 
 _PADDING = " \t\r\n\x1e\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 _COMBINING = "[\u0300-\u036f\u3099\u309a]"
@@ -30,6 +26,8 @@ class LanguageRules(Struct, frozen=True):
     kana_share: float
     english_word: str
     english_words: int
+    latin_names: list[str]
+    sentence_words: int
     neutral: str
 
 
@@ -56,9 +54,9 @@ def trimmed(column: Coded) -> Coded:
 
 
 def tidy(claims: Claims, ontology: Ontology) -> None:
-    """Trim every name and value, apply the ontology's aliases, and drop claims with a part missing."""
+    """Trim every name and value, apply the aliases of domains, and drop claims with a part missing."""
     claims.subject, claims.object = trimmed(claims.subject), trimmed(claims.object)
-    claims.relation = trimmed(claims.relation).renamed(ontology.relation_name)
+    claims.relation = trimmed(claims.relation)
     claims.domain = trimmed(claims.domain).renamed(ontology.domain_name)
     missing = mask(pc.is_in(pc.ascii_lower(claims.object.words), strings(cleaning().missing)))
     claims.reject(
@@ -68,39 +66,3 @@ def tidy(claims: Claims, ontology: Ontology) -> None:
 
 def is_empty(column: Coded) -> Mask:
     return mask(pc.equal(pc.binary_length(column.words), 0))[column.codes]
-
-
-def keep_chinese(claims: Claims, ontology: Ontology) -> None:
-    """Drop claims whose subject or object is Japanese or English."""
-    subject, object_ = claims.subject, claims.object
-    japanese = _japanese(subject.words)[subject.codes] | _japanese(object_.words)[object_.codes]
-    claims.reject(japanese, "language-japanese")
-    english = _english(object_.words)[object_.codes]
-    for code, name in enumerate(claims.relation.words.to_pylist()):
-        # `June 25, 2004` is a date in any language.
-        if (relation := ontology.relation(name)) and relation.kind in ("date", "number"):
-            rows = np.flatnonzero(english & (claims.relation.codes == code))
-            english[rows] = [
-                isinstance(value_of(text, relation), str) for text in object_.take(rows).tolist()
-            ]
-    claims.reject(english | _english(subject.words)[subject.codes], "language-english")
-
-
-def _japanese(words: pa.Array) -> Mask:
-    language = cleaning().language
-    found = mask(pc.match_substring_regex(words, language.kana)).copy()
-    kana, han = re.compile(language.kana), re.compile(language.han)
-    counts = ((len(kana.findall(word)), len(han.findall(word))) for word in words.filter(found).to_pylist())
-    found[found] = [kanas >= language.kana_share * (kanas + hans) for kanas, hans in counts]
-    return found
-
-
-def _english(words: pa.Array) -> Mask:
-    language = cleaning().language
-    found = mask(pc.match_substring_regex(words, language.english_word)).copy()
-    suspects = words.filter(found)
-    latin = pc.count_substring_regex(suspects, language.english_word).to_numpy()
-    han = pc.count_substring_regex(suspects, language.han).to_numpy()
-    mostly = (han == 0) | ((latin >= language.english_words) & (latin > 2 * han))
-    found[found] = mostly & ~mask(pc.match_substring_regex(suspects, language.neutral))
-    return found

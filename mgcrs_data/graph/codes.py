@@ -115,6 +115,14 @@ def combined(*columns: Coded) -> Ints:
     return key
 
 
+def distinct(*columns: Coded) -> tuple[Ints, list[tuple[str, ...]]]:
+    """The distinct rows of these columns, and for each row the number of the one that it equals."""
+    codes, keys = Coded.of(pa.array(combined(*columns)))
+    examples = np.empty(len(keys), np.int32)
+    examples[codes] = np.arange(len(codes), dtype=np.int32)
+    return codes, list(zip(*(column.take(examples).tolist() for column in columns), strict=True))
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """Every index of these ranges, one range after another."""
     indices: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())

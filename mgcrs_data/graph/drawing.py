@@ -1,86 +1,114 @@
 """A neighbourhood or a path as a picture."""
 
-import math
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count
+from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
-import networkx as nx
 
 from mgcrs_data.errors import UsageError
+from mgcrs_data.graph.arrangement import Box, Line, arrange, shortened
+from mgcrs_data.graph.codes import Ints, strings
 from mgcrs_data.graph.graph import Graph
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.graph.languages import language_of
+from mgcrs_data.graph.names import title_of
+from mgcrs_data.graph.ontology import Language, Ontology
+from mgcrs_data.graph.referents import AMBIGUOUS, referents, targets
+from mgcrs_data.graph.store import GraphRow
+from mgcrs_data.output import Kind, StrPath, whole_file
 
-MOST_EDGES = 40
-_LABEL_WIDTH = 24
+_DRAWING = Kind("a drawing of a graph", '<marker id="arrow" viewBox="0 0 10 10" refX=')
+_USUAL_TRIPLES, _MOST_TRIPLES = 40, 150
+_COLOURS = ("#1f5fa8", "#9c3d10", "#1d6b4a", "#6b3fa0", "#a32456", "#0d6876", "#6b5900", "#44506b")
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
-Point = tuple[float, float]
 
 
-def draw(part: Graph, path: StrPath) -> None:
-    """Write an SVG of a small graph. Of more than `MOST_EDGES` triples, each relation keeps its first."""
-    if Path(path).suffix.lower() not in (".svg", ".html"):
+class _Node(NamedTuple):
+    """An entity; or, with no domain, a value or a name of which the graph has no facts."""
+
+    name: str
+    domain: str = ""
+    maybe: str = ""
+    """The domains that such a name could be in, if it has a namesake in the picture."""
+
+
+class _Edge(NamedTuple):
+    tail: _Node
+    relation: str
+    head: _Node
+
+
+def draw(graph: Graph, rows: Ints, path: StrPath) -> None:
+    """Write an SVG of these rows. Of many triples, each relation keeps its first few."""
+    if (suffix := Path(path).suffix.lower()) not in (".svg", ".html"):
         raise UsageError(f"{path}: a drawing is SVG; end its name in .svg, or in .html")
-    counters: defaultdict[str, Iterator[int]] = defaultdict(count)
-    ranks = [next(counters[relation]) for relation in part.table["relation"].to_pylist()]
-    rows = sorted(sorted(range(len(part)), key=ranks.__getitem__)[:MOST_EDGES])
-    shown = Graph(part.table.take(rows) if rows else part.table, part.ontology)
-    network, referred = shown.to_networkx(), set(shown.table["object"].filter(shown.references()).to_pylist())
-    places = _layout(nx.Graph(network))
-    nodes = [
-        {
-            "at": places[node],
-            "entity": data["domain"] or data["name"] in referred,
-            "full": _NOT_XML.sub(" ", data["name"]),
-        }
-        for node, data in network.nodes(data=True)
-    ]
-    edges = [
-        {
-            "from": places[tail],
-            "to": places[head],
-            "along": 0.41 if network.has_edge(head, tail) else 0.5,
-            "label": " / ".join(map(str, network[tail][head])),
-        }
-        for tail, head in dict.fromkeys(network.edges())
-    ]
-    xs, ys = zip(*places.values(), strict=True) if places else ((0,), (0,))
-    box = (min(xs) - 110, min(ys) - 40, max(xs) - min(xs) + 220, max(ys) - min(ys) + 100)
+    edges = _selected(_edges(graph, rows))
+    relations: defaultdict[tuple[_Node, _Node], list[str]] = defaultdict(list)
+    for tail, relation, head in edges:
+        relations[tail, head].append(relation)
+    nodes = list(dict.fromkeys(node for pair in relations for node in pair))
+    language = language_of(strings([edge.relation for edge in edges]))
+    boxes = {node: _box((node.name, 14), (_caption(node, graph.ontology, language), 11)) for node in nodes}
+    labels = {pair: _box(*((name, 12) for name in names)) for pair, names in relations.items()}
+    domains = sorted({node.domain for node in nodes} - {""})
     environment = jinja2.Environment(loader=jinja2.PackageLoader("mgcrs_data.graph", "."), autoescape=True)
-    environment.filters |= {"short": _short, "width": _width}
     page = environment.get_template("drawing.html").render(
-        nodes=nodes, edges=edges, box=box, hidden=len(part) - len(rows), html=Path(path).suffix == ".html"
+        picture=arrange(boxes, labels),
+        colours={domain: _COLOURS[index % len(_COLOURS)] for index, domain in enumerate(domains)},
+        plain=_plain,
+        hidden=len(rows) - len(edges),
+        html=suffix == ".html",
     )
-    with whole_file(path) as file:
+    with whole_file(path, _DRAWING) as file:
         file.write(page.encode())
 
 
-def _layout(network: "nx.Graph[str]") -> dict[str, Point]:
-    """A path runs down the page. In anything else, hubs stand in the middle and the rest on an oval."""
-    ends = [node for node, degree in network.degree if degree == 1]
-    if len(ends) == 2 and nx.is_tree(network):
-        return {node: (0, 110 * step) for step, node in enumerate(nx.dfs_preorder_nodes(network, ends[0]))}
-    hubs = [node for node, degree in network.degree if degree > 2] or list(network)[:1]
-    places: dict[str, Point] = {hub: (0, 90 * (i - (len(hubs) - 1) / 2)) for i, hub in enumerate(hubs)}
-    others = [node for node in nx.dfs_preorder_nodes(network) if node not in places]
-    rows = math.ceil(len(others) / 2)
-    for index, node in enumerate(others):
-        side, row = divmod(index, rows)
-        height = (row - (rows - 1) / 2) / rows
-        places[node] = ((1 - 2 * side) * 400 * math.sqrt(1 - 2 * height**2), 44 * rows * height)
-    return places
+def _edges(graph: Graph, rows: Ints) -> list[_Edge]:
+    ontology, domains, part = graph.ontology, graph.coded("domain").words.to_pylist(), list(graph.take(rows))
+    subjects: defaultdict[str, set[_Node]] = defaultdict(set)
+    for row in part:
+        for name in (row.subject, title_of(row.subject)):
+            subjects[name].add(_Node(row.subject, row.domain))
+
+    def head(row: GraphRow, home: int) -> _Node:
+        if home >= 0 or row.object not in subjects:
+            return _Node(row.object, domains[home] if home >= 0 else "")
+        # A plain value, such as an album, or a bare title, may still name an entity in the picture.
+        (entity, *rivals), wanted = subjects[row.object], targets(ontology, row.domain, row.relation)
+        fits = not wanted or ontology.domain(entity.domain) in (None, *wanted)
+        maybe = " / ".join(domain.name for domain in wanted)
+        return entity if fits and not rivals and home != AMBIGUOUS else _Node(row.object, maybe=maybe)
+
+    pairs = zip(part, referents(graph)[rows].tolist(), strict=True)
+    return [_Edge(_Node(row.subject, row.domain), row.relation, head(row, home)) for row, home in pairs]
 
 
-def _width(text: str) -> int:
-    """In Latin letters, of which a Chinese character takes two."""
-    return sum(1 + (ord(character) > 0x2E7F) for character in text)
+def _selected(edges: list[_Edge]) -> list[_Edge]:
+    """Every relation to and from a hub gets one edge before any gets a second."""
+    degree = Counter(node for edge in edges for node in (edge.tail, edge.head))
+    seen: Counter[tuple[object, ...]] = Counter()
+    ranks = []
+    for tail, relation, head in edges:
+        kind = (tail, relation, None) if degree[tail] >= degree[head] else (None, relation, head)
+        ranks.append(seen[kind])
+        seen[kind] += 1
+    count = min(max(_USUAL_TRIPLES, len(seen)), _MOST_TRIPLES)
+    return [edges[index] for index in sorted(sorted(range(len(edges)), key=ranks.__getitem__)[:count])]
 
 
-def _short(text: str) -> str:
-    text = _NOT_XML.sub(" ", text)
-    if _width(text) <= _LABEL_WIDTH:
-        return text
-    return next(text[:n] for n in range(_LABEL_WIDTH, 0, -1) if _width(text[:n]) <= _LABEL_WIDTH - 2) + "…"
+def _caption(node: _Node, ontology: Ontology, language: Language) -> str:
+    domain = ontology.domain(node.domain)
+    return (
+        f"{domain.zh} {node.domain}"
+        if domain and domain.zh and language == "zh"
+        else node.domain or node.maybe
+    )
+
+
+def _box(*texts: tuple[str, int]) -> Box:
+    return Box([Line(shortened(_plain(text)), size) for text, size in texts if text])
+
+
+def _plain(text: str) -> str:
+    return _NOT_XML.sub(" ", text)

@@ -1,5 +1,6 @@
 """A graph as CSV, GraphML or N-Triples."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 from urllib.parse import quote
@@ -14,7 +15,8 @@ from mgcrs_data.errors import UsageError
 from mgcrs_data.graph.codes import Coded
 from mgcrs_data.graph.graph import BATCH_ROWS, Graph
 from mgcrs_data.graph.network import network
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.graph.store import SCHEMA
+from mgcrs_data.output import Kind, StrPath, whole_file
 
 _GRAPHML_START = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
@@ -33,8 +35,9 @@ def export(graph: Graph, format: str, path: StrPath) -> None:
     """Write the graph in one of `FORMATS`, whole or not at all."""
     if format not in FORMATS:
         raise UsageError(f"{format} is not a format of graphs; the formats are {', '.join(FORMATS)}")
-    with whole_file(path) as sink:
-        FORMATS[format](graph, sink)
+    write, kind = FORMATS[format]
+    with whole_file(path, kind) as sink:
+        write(graph, sink)
 
 
 def _csv(graph: Graph, sink: BinaryIO) -> None:
@@ -124,8 +127,8 @@ def _escaped(texts: pa.Array, escapes: dict[str, str]) -> pa.Array:
     return texts
 
 
-FORMATS: dict[str, Callable[[Graph, BinaryIO], None]] = {
-    "csv": _csv,
-    "graphml": _graphml,
-    "ntriples": _ntriples,
+FORMATS: dict[str, tuple[Callable[[Graph, BinaryIO], None], Kind]] = {
+    "csv": (_csv, Kind.table("a graph's CSV export", SCHEMA.names)),
+    "graphml": (_graphml, Kind("a graph's GraphML export", rf"\A{re.escape(_GRAPHML_START)}")),
+    "ntriples": (_ntriples, Kind("a graph's N-Triples export", r"\A<urn:mgcrs:entity:")),
 }

@@ -61,6 +61,13 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph {self.name}: {len(self)} triples>"
 
+    def take(self, rows: Ints) -> Graph:
+        """A graph of these distinct rows, in their order."""
+        # Taking from the whole table would first join its chunks.
+        wanted = np.zeros(len(self), bool)
+        wanted[rows] = True
+        return Graph(self.table.filter(wanted).take(np.argsort(np.argsort(rows))), self.ontology, self.name)
+
     def coded(self, column: str) -> Coded:
         """One text column as integers."""
         if column not in self._coded:

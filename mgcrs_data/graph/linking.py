@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from mgcrs_data.corpus import Act, Corpus, Dialogue, Triple, Turn
 from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.graph.evidence import Evidence, Gram, Overlap, grams
 from mgcrs_data.graph.graph import Graph
-from mgcrs_data.graph.names import title_of
+from mgcrs_data.graph.names import title_of, words
 from mgcrs_data.progress import track
 
 
@@ -32,7 +33,7 @@ class Thresholds(Struct, frozen=True):
 class _Reading(NamedTuple):
     """What a turn's text holds: the entities that it names, and the facts that it states, by entity."""
 
-    words: set[Gram]
+    grams: set[Gram]
     named: list[str]
     stated: dict[str, list[Overlap]]
 
@@ -57,10 +58,15 @@ def _carries_on(act: Act, last_goal: str | None) -> bool:
     return act.type not in ("chitchat", "persona") and act.goal == last_goal
 
 
+def _refers_back(reading: _Reading) -> bool:
+    """As "How long is it?" does. In the corpora, most turns with 他 or 她 alone are about no fact."""
+    return any((pronoun,) in reading.grams for pronoun in words().pronouns - {"他", "她"})
+
+
 class _Linker:
     def __init__(self, graph: Graph, thresholds: Thresholds) -> None:
         self._graph, self._limits, self._evidence = graph, thresholds, Evidence(graph)
-        self._relation = cache(graph.ontology.relation)
+        self._spelled = cache(graph.ontology.spelled)
 
     def turns(self, dialogue: Dialogue) -> Iterator[Turn]:
         recent: list[str] = []
@@ -71,24 +77,25 @@ class _Linker:
             given = [act.topic for act in turn.acts if act.topic]
             reading = self._read(turn.text, [*given, *recent], told)
             found = self._topic(reading)
-            acts = turn.acts or ((Act("knowledge", provenance="derived"),) if found else ())
             carried = current if current and self._graph.facts(current) else None
-            topics = [found or (carried if _carries_on(act, goal) else None) for act in acts]
+            about_one = found or (carried and _refers_back(reading))
+            acts = turn.acts or ((Act("knowledge", provenance="derived"),) if about_one else ())
+            topics = [found or (carried if not turn.acts or _carries_on(act, goal) else None) for act in acts]
             filled = (self._filled(*pair, turn, reading, dialogue) for pair in zip(acts, topics, strict=True))
             yield replace(turn, acts=tuple(filled))
-            current = given[0] if given else found or current
+            current = next(chain(given, filter(None, [found]), (item.name for item in turn.items)), current)
             goal = acts[0].goal if acts else goal
             told.update(overlap.fact for overlap in reading.stated.get(current or "", ()))
             latest = [*filter(None, [current]), *reading.named, *recent]
             recent = list(dict.fromkeys(latest))[: self._limits.memory]
 
     def _read(self, text: str, recent: list[str], told: set[Triple]) -> _Reading:
-        words, named = grams(text), self._graph.mentions(text)
+        found, named = grams(text), self._graph.mentions(text)
         titles = set(map(title_of, named))
         stated = {
             entity: [
                 overlap
-                for overlap in self._evidence.overlaps(entity, words)
+                for overlap in self._evidence.overlaps(entity, found)
                 if len(overlap.shared)
                 >= min(self._limits.value_share * overlap.size, self._limits.long_overlap)
                 # To name again what came up as a value is to turn to it.
@@ -96,7 +103,7 @@ class _Linker:
             ]
             for entity in dict.fromkeys([*named, *recent])
         }
-        return _Reading(words, named, stated)
+        return _Reading(found, named, stated)
 
     def _topic(self, reading: _Reading) -> str | None:
         """The entity whose facts the text states best, or one that it names."""
@@ -112,7 +119,7 @@ class _Linker:
         """The relations whose values the text gives; with none, those that it names, as a question does."""
 
         def named(relation: str) -> bool:
-            return self._evidence.names(relation, reading.words)
+            return self._evidence.names(relation, reading.grams)
 
         # 香港 within the name of an award is no birthplace; a singer who also wrote the song is what is said.
         stated = reading.stated.get(topic, [])
@@ -134,12 +141,10 @@ class _Linker:
         topic = act.topic or (found if found and not is_item else act.topic)
         attributes = act.attributes
         if topic and not attributes:
-            spelled = (self._spelled(name, dialogue) for name in self._attributes(topic, reading))
-            attributes = tuple(dict.fromkeys(spelled))
+            names = self._attributes(topic, reading)
+            attributes = tuple(
+                dict.fromkeys(self._spelled(n, dialogue.language, dialogue.corpus) for n in names)
+            )
         if (topic, attributes) == (act.topic, act.attributes):
             return act
         return replace(act, topic=topic, attributes=attributes, provenance="derived")
-
-    def _spelled(self, name: str, dialogue: Dialogue) -> str:
-        relation = self._relation(name)
-        return relation.spelled(dialogue.language, dialogue.corpus) if relation else name

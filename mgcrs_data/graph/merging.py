@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from mgcrs_data.graph.claims import Claims
+from mgcrs_data.graph.cleaning import is_empty
 from mgcrs_data.graph.codes import Coded, Ints, bounds, combined, firsts
 from mgcrs_data.graph.ontology import Ontology, Relation
 from mgcrs_data.graph.store import SCHEMA
-from mgcrs_data.graph.values import Date, value_of
+from mgcrs_data.graph.values import Date, contradict, value_of
 
 _CONFLICT, _LESS_PRECISE = -1, -2
 
@@ -56,19 +57,23 @@ def _settled(claims: Claims, rows: Ints, ontology: Ontology) -> Ints:
     known = {code: relation for code, relation in enumerate(relations) if relation}
     parse = cache(lambda text, kind: value_of(text, known[kind]))
     values = list(map(parse, texts, kinds))
+    # Rows with a year have been sorted among their namesakes, so their several dates are those of one work.
+    of_one_work = np.logical_and.reduceat(~is_empty(claims.year)[rows], np.flatnonzero(new_group))
     verdicts: list[int] = []
-    for size in sizes[disputed].tolist():
+    for size, releases in zip(sizes[disputed].tolist(), of_one_work[disputed].tolist(), strict=True):
         group = slice(len(verdicts), len(verdicts) + size)
-        verdicts += _settle(codes[group], values[group], known[kinds[group.start]])
+        verdicts += _settle(codes[group], values[group], known[kinds[group.start]], releases)
     objects[members] = verdicts
     settled: Ints = objects[np.cumsum(new_triple) - 1]
     return settled
 
 
-def _settle(codes: list[int], values: list[Date | float | str], relation: Relation) -> Iterator[int]:
+def _settle(
+    codes: list[int], values: list[Date | float | str], relation: Relation, releases: bool
+) -> Iterator[int]:
     """Equal values take the first spelling. A year does not contradict a day of that year."""
     spelling = dict(zip(values[::-1], codes[::-1], strict=True))
     vague = {value[:n] for value in spelling if isinstance(value, tuple) for n in range(1, len(value))}
-    conflict = not relation.many and len(spelling.keys() - vague) > 1
+    conflict = not (releases and relation.tells_apart) and contradict(spelling.keys() - vague, relation)
     for value in values:
         yield _CONFLICT if conflict else _LESS_PRECISE if value in vague else spelling[value]

@@ -18,6 +18,8 @@ Language = Literal["zh", "en"]
 Name = Annotated[str, Meta(pattern=r"\w")]
 Template = Annotated[str, Meta(pattern=r"^[^{}]*\{subject\}[^{}]*$")]
 T = TypeVar("T")
+UNKNOWN = "unknown"
+"""The domain of an entity that fits several of the ontology's."""
 
 
 class _Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -25,13 +27,13 @@ class _Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
 
 class Relation(_Entry, frozen=True):
-    """A kind of fact. A graph stores it under its Chinese name, or its English one if it has no other."""
+    """A kind of fact. Its name is the Chinese one, or the English one if it has no other."""
 
     zh: str = ""
     en: str = ""
     aliases: tuple[Name, ...] = ()
     in_corpus: dict[str, Name] = {}
-    kind: Literal["entity", "date", "number", "text"] = "text"
+    kind: Literal["entity", "name", "place", "address", "date", "number", "text"] = "text"
     many: bool = True
     targets: tuple[str, ...] = ()
     unit: str = ""
@@ -82,6 +84,11 @@ class Ontology(_Entry, frozen=True, dict=True):
 
     domains: tuple[Domain, ...] = ()
     relations: tuple[Relation, ...] = ()
+    general: tuple[Name, ...] = ()
+    """Spellings of relations that things outside the domains have too, such as `year`.
+
+    An ontology that lists any leaves room for a user's own domains. One that lists none holds everywhere.
+    """
 
     def __post_init__(self) -> None:
         for domain in self._domains.values():
@@ -111,12 +118,39 @@ class Ontology(_Entry, frozen=True, dict=True):
     def domain(self, spelling: str) -> Domain | None:
         return self._domains.get(bare(spelling))
 
+    def covers(self, domain: str) -> bool:
+        """False for a domain of the user's own."""
+        return not self.general or domain == UNKNOWN or self.domain(domain) is not None
+
+    def relation_in(self, domain: str, spelling: str) -> Relation | None:
+        """The relation, if its name, range and questions hold there. A book's year is no release date."""
+        relation, known = self.relation(spelling), self.domain(domain)
+        if relation is None or not self.covers(domain):
+            return None
+        borrowed = self.is_general(spelling) and spelling != relation.name
+        return None if borrowed and known and not self.lists(known, relation) else relation
+
+    def lists(self, domain: Domain, relation: Relation) -> bool:
+        return relation.name in map(self.relation_name, domain.relations)
+
+    def is_general(self, spelling: str) -> bool:
+        return bare(spelling) in self._general
+
+    def spelled(self, stored: str, language: str, corpus: str = "") -> str:
+        """A graph's relation as a dialogue would name it. A spelling of the user's own stays."""
+        relation = self.relation(stored)
+        return relation.spelled(language, corpus) if relation and relation.name == stored else stored
+
     def relation_name(self, spelling: str) -> str:
-        """The name that a graph stores. A relation outside the ontology keeps its own."""
+        """Equal for all spellings of a relation. One outside the ontology keeps its own."""
         return relation.name if (relation := self.relation(spelling)) else spelling
 
     def domain_name(self, spelling: str) -> str:
         return domain.name if (domain := self.domain(spelling)) else spelling
+
+    @cached_property
+    def _general(self) -> frozenset[str]:
+        return frozenset(map(bare, self.general))
 
     @cached_property
     def _relations(self) -> dict[str, Relation]:

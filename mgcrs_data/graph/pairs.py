@@ -15,10 +15,10 @@ from mgcrs_data.corpus.columns import SCHEMA
 from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.corpus.store import CorpusWriter
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.graph.asking import Asked, Asker
-from mgcrs_data.graph.cleaning import cleaning
+from mgcrs_data.graph.asking import ANSWER_CHARACTERS, Asked, Asker
 from mgcrs_data.graph.codes import Coded, Ints, strings
 from mgcrs_data.graph.graph import Graph
+from mgcrs_data.graph.languages import language_of
 from mgcrs_data.graph.names import fold
 from mgcrs_data.graph.ontology import Language
 from mgcrs_data.graph.questions import wording
@@ -62,18 +62,12 @@ def write_pairs(
         raise UsageError("each triple needs at least one question")
     if not len(graph):
         raise DataError(f"{graph.name} has no triples to ask about")
-    language = language or _language(graph)
+    language = language or language_of(graph.coded("subject").words)
     batches = Asker(graph, language, seed, split).batches(per_triple)
     with CorpusWriter(sink) as writer:
         for batch in _Pairs(graph, language, rewriter).of(batches):
             writer.write_batch(batch)
     return writer.count
-
-
-def _language(graph: Graph) -> Language:
-    names = graph.coded("subject").words
-    chinese = pc.match_substring_regex(names, cleaning().language.han).true_count
-    return "zh" if chinese * 4 >= len(names) else "en"
 
 
 class _Pairs:
@@ -109,6 +103,7 @@ class _Pairs:
         count, objects = len(asked.sizes), self._graph.objects(asked.rows)
         values = _lists(asked.sizes, objects)
         answers = pc.binary_join(values, wording(self._language).between_values)
+        answers = pc.utf8_slice_codeunits(answers, 0, ANSWER_CHARACTERS)
         questions = self._rewritten(asked, values)
         triples = _records(
             _TRIPLES.value_type,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from msgspec import Struct
 
@@ -13,6 +14,8 @@ _Templates = dict[Language, tuple[str, ...]]
 
 class _Questions(Struct, frozen=True):
     general: _Templates
+    of_people: _Templates
+    words: dict[str, _Templates]
     relations: dict[str, _Templates]
     domains: dict[str, dict[str, _Templates]]
 
@@ -42,27 +45,41 @@ def wording(language: Language) -> Wording:
 
 def templates(ontology: Ontology, domain: str, name: str, language: Language) -> tuple[str, ...]:
     """The ontology's own templates for a relation, else those of `kg/questions.toml`, else general ones."""
-    questions, relation = rules("questions.toml", _Questions), ontology.relation(name)
+    questions, relation = rules("questions.toml", _Questions), ontology.relation_in(domain, name)
     choices = (
-        relation.questions if relation else {},
-        questions.domains.get(domain, {}).get(name, {}),
-        questions.relations.get(name, {}),
+        (
+            relation.questions,
+            questions.domains.get(domain, {}).get(relation.name, {}),
+            questions.relations.get(relation.name, {}),
+        )
+        if relation
+        else ()
     )
-    spelled = relation.spelled(language) if relation else name
-    general = tuple(template.replace("{relation}", spelled) for template in questions.general[language])
-    return next((choice[language] for choice in choices if choice.get(language)), general)
+    own = next((choice[language] for choice in choices if choice.get(language)), None)
+    return own or _general(ontology, name, language)
+
+
+def _general(ontology: Ontology, name: str, language: Language) -> tuple[str, ...]:
+    """Templates that use the relation's name, and assume nothing about its subject."""
+    questions, relation = rules("questions.toml", _Questions), ontology.relation(name)
+    spelled = ontology.spelled(name, language).replace("_", " ").strip()
+    choices = questions.of_people if relation and relation.targets == ("star",) else questions.general
+    words = questions.words.get(spelled.lower(), {}).get(language)
+    spelled = spelled.lower() if spelled.istitle() else spelled
+    return words or tuple(template.replace("{relation}", spelled) for template in choices[language])
 
 
 def forms(ontology: Ontology, asked: Iterable[tuple[str, str]], language: Language) -> list[list[str]]:
     """Every question for each domain and relation. A form that would ask for two relations is left out."""
     asked = list(asked)
-    found = [
-        dict.fromkeys(
-            form
-            for template in templates(ontology, domain, relation, language)
-            for form in wording(language).rewrites(template)
-        )
-        for domain, relation in asked
-    ]
+    aliases = Counter((domain, ontology.relation_name(name)) for domain, name in asked)
+    chosen = (
+        # A sheet's Rating and Score are two columns, and each is asked for by its name.
+        _general(ontology, name, language)
+        if aliases[domain, ontology.relation_name(name)] > 1 and ontology.relation_name(name) != name
+        else templates(ontology, domain, name, language)
+        for domain, name in asked
+    )
+    found = [dict.fromkeys(chain.from_iterable(map(wording(language).rewrites, own))) for own in chosen]
     uses = Counter((domain, form) for (domain, _), own in zip(asked, found, strict=True) for form in own)
     return [[f for f in own if uses[domain, f] == 1] for (domain, _), own in zip(asked, found, strict=True)]

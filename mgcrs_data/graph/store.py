@@ -10,9 +10,10 @@ from mgcrs_data.corpus.columns import arrow_schema
 from mgcrs_data.corpus.model import Record
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph.ontology import Ontology
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.output import GRAPH, StrPath, whole_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 has the same columns. Its ontology lacks some fields, whose defaults keep its meaning."""
 FOOTER_KEY = b"mgcrs_data.graph"
 
 
@@ -39,7 +40,7 @@ class _Footer(msgspec.Struct):
 def write(table: pa.Table, ontology: Ontology, path: StrPath) -> None:
     footer = _Footer(FORMAT_VERSION, msgspec.Raw(msgspec.json.encode(ontology)))
     with (
-        whole_file(path) as sink,
+        whole_file(path, GRAPH) as sink,
         pq.ParquetWriter(
             sink,
             SCHEMA,

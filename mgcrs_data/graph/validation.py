@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from mgcrs_data.corpus.identity import bare
 from mgcrs_data.findings import Finding, Report
-from mgcrs_data.graph.codes import Coded, Ints, combined, mask, strings
+from mgcrs_data.graph.codes import Coded, Ints, combined, distinct, mask, strings
 from mgcrs_data.graph.graph import Graph
 from mgcrs_data.graph.names import title_of
 from mgcrs_data.graph.ontology import Ontology, Relation
-from mgcrs_data.graph.values import parse_date, parse_number, value_of
+from mgcrs_data.graph.values import Date, contradict, parse_date, parse_number, value_of
 
 
 def validate(graph: Graph) -> Report:
@@ -33,7 +33,9 @@ def validate(graph: Graph) -> Report:
         if relation.kind in ("date", "number"):
             report.errors.extend(_bad_values(graph, relation, rows))
         if not relation.many:
-            report.errors.extend(_several_values(graph, relation, rows))
+            # A film may come out on another day in each country.
+            findings = report.warnings if relation.tells_apart else report.errors
+            findings.extend(_several_values(graph, relation, rows))
     report += _self_loops(graph)
     report.warnings.extend(_missing_entities(graph))
     report.warnings.extend(_near_duplicates(graph))
@@ -58,11 +60,16 @@ def outside_the_ontology(
 
 
 def _rows_by_relation(graph: Graph) -> Iterator[tuple[Relation, Ints]]:
-    codes, names = graph.coded("relation").renamed(graph.ontology.relation_name)
-    for code, name in enumerate(names.to_pylist()):
-        relation = graph.ontology.relation(name)
+    """The rows of each relation that has something to check, in the domains where it holds."""
+    ontology, (codes, kinds) = graph.ontology, distinct(graph.coded("domain"), graph.coded("relation"))
+    groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for code, (domain, name) in enumerate(kinds):
+        relation = ontology.relation_in(domain, name)
         if relation and (relation.kind in ("date", "number") or not relation.many):
-            yield relation, np.flatnonzero(codes == code)
+            groups[relation.name, name if ontology.is_general(name) else ""].append(code)
+    for (name, _), members in groups.items():
+        if relation := ontology.relation(name):
+            yield relation, np.flatnonzero(np.isin(np.arange(len(kinds)), members)[codes])
 
 
 def _places(graph: Graph, rows: Ints) -> Iterator[tuple[str, str]]:
@@ -97,12 +104,12 @@ def _fault(text: str, relation: Relation) -> tuple[str, str] | None:
 def _several_values(graph: Graph, relation: Relation, rows: Ints) -> Iterator[Finding]:
     entities = combined(graph.coded("domain").take(rows), graph.coded("subject").take(rows))
     _, inverse, counts = np.unique(entities, return_inverse=True, return_counts=True)
-    values: defaultdict[int, dict[object, tuple[str, str]]] = defaultdict(dict)
+    values: defaultdict[int, dict[Date | float | str, tuple[str, str]]] = defaultdict(dict)
     repeated = counts[inverse] > 1
     for entity, place in zip(entities[repeated].tolist(), _places(graph, rows[repeated]), strict=True):
         values[entity].setdefault(value_of(place[1], relation), place)
     for found in values.values():
-        if len(found) > 1:
+        if contradict(found, relation):
             wheres, texts = zip(*found.values(), strict=True)
             yield Finding("cardinality", wheres[0], f"it takes one value, and has {', '.join(texts)}")
 
@@ -127,7 +134,7 @@ def _self_loops(graph: Graph) -> Report:
 
 
 def _missing_entities(graph: Graph) -> Iterator[Finding]:
-    rows = np.flatnonzero(graph.references())
+    rows = np.flatnonzero(graph.references() & graph.coded("domain").where(graph.ontology.covers))
     names = graph.coded("subject").words
     qualified = names.filter(pc.match_substring_regex(names, "[)）]$")).to_pylist()
     known = pa.concat_arrays([names, strings([title_of(name) for name in qualified])])

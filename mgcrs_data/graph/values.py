@@ -1,11 +1,13 @@
-"""Dates and numbers by value, however they are spelled."""
+"""Dates and numbers by value, however they are spelled, and which values contradict each other."""
 
 import datetime
 import re
 import unicodedata
+from collections.abc import Collection
 
-from mgcrs_data.graph.names import fold
+from mgcrs_data.graph.names import fold, stands_alone
 from mgcrs_data.graph.ontology import Relation
+from mgcrs_data.graph.places import lie_apart
 
 Date = tuple[int, ...]
 """The year, then the month and the day as far as they are known."""
@@ -68,3 +70,19 @@ def value_of(text: str, relation: Relation) -> Date | float | str:
     if relation.kind == "number" and (number := parse_number(text, relation)) is not None:
         return number
     return fold(text).rstrip("。.")
+
+
+def contradict(values: Collection[Date | float | str], relation: Relation) -> bool:
+    """Whether these distinct values cannot all be true of one entity."""
+    if relation.many or len(values) < 2:
+        return False
+    if relation.kind == "place":
+        return lie_apart(map(str, values))
+    if relation.kind == "address":
+        longest = max(map(str, values), key=len)
+        return not all(_holds(longest, str(value)) for value in values)
+    return True
+
+
+def _holds(text: str, part: str) -> bool:
+    return (start := text.find(part)) >= 0 and stands_alone(text, start, start + len(part))

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mgcrs_data.graph import Graph, build, validate
+from mgcrs_data.formats import convert
+from mgcrs_data.graph import Graph, build, qa, validate
 
 
 def rejected(result):
@@ -48,16 +49,18 @@ def test_chinese_only_drops_japanese_and_english_but_not_chinese_with_some_latin
         ),
         *("music,Hold Me Down(中文版),演唱,甲", "star,克里斯托弗・诺兰,职业,导演", "star,S.H.E,职业,歌手"),
         "star,久石让,简介,日本作曲家，为《となりのトトロ》等许多动画电影写过配乐，也是钢琴家和指挥家，作品在世界各地上演，深受听众喜爱",
+        *("movie,泰坦尼克号,导演,James Cameron", "star,甲,外文名,Eason Chan", "star,TFBOYS,代表作,Heart"),
+        *("music,Like That,评论,好听", "star,甲,演唱,Coupe", "music,Coupe,作词,Kris Wu"),
     ]
     dropped = [
         "movie,千と千尋の神隠し,类型,动画",
-        "movie,Titanic,类型,爱情",
-        "movie,泰坦尼克号,导演,James Cameron",
+        *("movie,Titanic,导演,James Cameron", "movie,Titanic,评分,9.5", "star,Tom Hanks,Known for,Big"),
+        *("star,甲,评论,very good actor", "star,甲,座右铭,Never give up on your dreams"),
     ]
     source = table("a.csv", *kept, *dropped)
     result = build(source, language="zh")
     assert lines(result.graph) == set(kept)
-    assert result.rules() == {"language-english": 2, "language-japanese": 1}
+    assert result.rules() == {"language-english": 5, "language-japanese": 1}
     assert len(build(source).graph) == len(kept + dropped)
 
 
@@ -66,48 +69,33 @@ def test_a_foreign_entry_that_is_dropped_contradicts_nothing(table, lines):
     assert lines(build(source, language="zh").graph) == {"star,甲,星座,摩羯座"}
 
 
-def test_films_of_one_title_are_told_apart_by_year_or_else_by_id(table, lines):
-    wide = table("a.csv", "英雄,2002-12-19,7", "英雄,1992,6", "功夫,2004,8", header="片名,上映时间,评分")
-    ids = table("b.csv", "1,家(0),甲", "2,家(0),乙", "3,英雄(2002),丙", header="id,title,导演")
-    long = table("c.csv", "movie,功夫(2004),类型,喜剧", "movie,英雄（1992）,类型,剧情")
-    result = build([wide, ids, long], domain="movie")
-    assert lines(result.graph) >= {
+@pytest.mark.parametrize(
+    ("relation", "values", "conflict"),
+    [
         *(
-            "movie,英雄(2002),评分,7",
-            "movie,英雄(2002),导演,丙",
-            "movie,英雄(1992),评分,6",
-            "movie,英雄(1992),类型,剧情",
+            ("出生地", values, False)
+            for values in ("美国|加利福尼亚州|康科德", "加拿大|伦敦", "北海道岛|札幌市")
         ),
-        *("movie,家(1),导演,甲", "movie,家(2),导演,乙", "movie,功夫,评分,8", "movie,功夫,类型,喜剧"),
-    }
-    assert "conflict" not in result.rules()
+        *(("出生地", values, False) for values in ("美国 纽约|美国纽约罗切斯特", "USA|New Mexico|美国")),
+        *(
+            ("出生地", values, True)
+            for values in ("北京|上海市", "中国广东|中国 湖南", "美国|Canada", "Paris|London")
+        ),
+        ("地址", "北京市景山前街4号|景山前街4号", False),
+        ("地址", "景山前街4|景山前街41号", True),
+    ],
+)
+def test_places_conflict_only_if_they_lie_apart(table, relation, values, conflict):
+    result = build(table("a.csv", *(f"star,甲,{relation},{value}" for value in values.split("|"))))
+    assert len(result.graph) == (0 if conflict else len(values.split("|")))
+    assert "cardinality" not in {finding.rule for finding in validate(result.graph).errors}
 
 
-def test_an_id_that_numbers_the_rows_of_a_long_table_splits_no_entity(table):
-    source = table("a.csv", "1,功夫,导演,甲", "2,功夫,主演,乙", header="id,subject,relation,object")
-    assert {row.subject for row in build(source).graph} == {"功夫"}
-
-
-def test_ids_that_number_the_rows_of_wide_tables_split_no_entity(table):
-    first = table("a.csv", "1,功夫,甲", "2,英雄,乙", header="id,片名,导演")
-    second = table("b.csv", "1,英雄,8", "2,功夫,9", header="id,片名,评分")
-    result = build([first, second], domain="movie")
-    assert [row.subject for row in result.graph] == ["功夫", "功夫", "英雄", "英雄"]
-
-
-def test_a_missing_domain_is_inferred_or_called_unknown(table):
-    rows = [
-        "甲,生日,1979",
-        "甲,演唱,晴天",
-        "晴天,评论,好听",
-        "功夫,导演,乙",
-        "某物,评论,好",
-        "故宫,地址,北京",
-    ]
-    sources = [table("a.csv", *rows, header="subject,relation,object"), table("b.csv", "movie,功夫,评分,8")]
-    found = {row.subject: row.domain for row in build(sources).graph}
-    assert found == {"甲": "star", "晴天": "music", "功夫": "movie", "某物": "unknown", "故宫": "unknown"}
-    assert {row.domain for row in build(sources, domain="景点").graph} == {"attraction", "movie"}
+def test_no_song_that_durecdial_recommends_is_dropped_for_its_language(shared):
+    corpus = convert("durecdial", [shared / "durecdial2/zh_dev.txt"])
+    whole, chinese = ({row.subject for row in build(corpus, language=code).graph} for code in (None, "zh"))
+    assert whole - chinese == {"不要害怕"}  # Its only fact is a comment in English.
+    assert chinese >= {"Like That", "November Rain", "KISS GOODBYE(Live)"}
 
 
 def test_what_is_outside_the_ontology_is_kept_with_a_warning(table, caplog, lines):
@@ -163,3 +151,38 @@ def test_no_output_replaces_a_source(mgcrs, table, tmp_path, option, whole_folde
     named = tmp_path if whole_folder else source
     mgcrs("kg", "build", named, "-o", tmp_path.parent / "g.parquet", option, source, status=2)
     assert source.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "build SOURCE -o out",
+        *(
+            f"build SOURCE -o new.parquet --rejects out.{suffix}"
+            for suffix in ("csv", "tsv", "xlsx", "jsonl")
+        ),
+        *(f"export g.parquet --format {name} -o out" for name in ("csv", "graphml", "ntriples")),
+        "qa g.parquet -o out",
+        "link g.parquet c.parquet -o out",
+        *(f"show g.parquet 甲 --draw out.{suffix}" for suffix in ("svg", "html")),
+    ],
+)
+def test_a_command_replaces_its_own_output_and_no_other_file(mgcrs, table, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    source = table("a.csv", "star,甲,职业,演员", "star,甲,生日,")
+    (graph := build(source).graph).save("g.parquet")
+    qa(graph).save("c.parquet")
+    words = command.replace("SOURCE", source.name).split()
+    mgcrs("kg", *words)
+    mgcrs("kg", *words)
+    for other in ("a.csv", "c.parquet" if words[0] == "build" else "g.parquet"):
+        (tmp_path / words[-1]).write_bytes(before := (tmp_path / other).read_bytes())
+        assert "left as it is" in mgcrs("kg", *words, status=2).stderr
+        assert (tmp_path / words[-1]).read_bytes() == before
+
+
+def test_the_encoding_and_the_separator_can_be_named(mgcrs, tmp_path, lines):
+    (tmp_path / "a.txt").write_bytes("subject~relation~object\nÅ~Note~a, b".encode("cp850"))
+    options = ("--encoding", "cp850", "--separator", "~", "--domain", "x")
+    mgcrs("kg", "build", tmp_path / "a.txt", *options, "-o", tmp_path / "g.parquet")
+    assert lines(Graph.load(tmp_path / "g.parquet")) == {"x,Å,Note,a, b"}

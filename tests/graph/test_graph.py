@@ -26,7 +26,7 @@ def test_the_digest_changes_with_any_triple(graph_of):
 def test_files_that_are_no_graph_of_this_release_are_refused(sample, tmp_path, monkeypatch):
     path = tmp_path / "g.parquet"
     with monkeypatch.context() as later:
-        later.setattr(store, "FORMAT_VERSION", 2)
+        later.setattr(store, "FORMAT_VERSION", store.FORMAT_VERSION + 1)
         sample.save(path)
     with pytest.raises(DataError, match="upgrade"):
         Graph.load(path)

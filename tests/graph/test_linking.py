@@ -71,6 +71,16 @@ def test_a_recommended_item_is_not_made_the_topic(sample):
     assert acts(sample, turn) == [turn.acts]
 
 
+@pytest.mark.parametrize("given", [(), (Act("qa"),)], ids=["unlabelled", "typed"])
+def test_a_pronoun_is_the_book_under_discussion(graph_of, given):
+    graph = graph_of("book,It,Pages,1138", "book,Emma,Pages,474", "book,Emma,Author,Jane Austen")
+    texts = ["Try Emma.", "How long is it?", "It has 474 pages.", "Who is the author?", "And how long is It?"]
+    found = [acts_[:1] for acts_ in acts(graph, *(Turn("user", t, acts=given) for t in texts), language="en")]
+    type_ = "qa" if given else "knowledge"
+    assert found[1:3] == [derived("Emma", type=type_), derived("Emma", "Pages", type=type_)]
+    assert found[3:] == [derived("Emma", "Author", type="qa") if given else (), derived("It", type=type_)]
+
+
 def test_no_label_depends_on_a_later_turn(kdconv):
     graph, dialogues = kdconv
     whole = [replace(d, turns=tuple(Turn(t.speaker, t.text) for t in d.turns)) for d in dialogues[:20]]

@@ -45,6 +45,42 @@ def test_paths_are_as_short_as_networkx_finds_them(sample):
         path(sample, "故宫", "周杰伦")
 
 
+FILM, SONG = "movie,十年,导演,乙", "music,十年,作词,丁"
+ACTS, SINGS = "star,甲,主演,十年", "star,丙,演唱,十年"
+
+
+@pytest.mark.parametrize("facts", [[FILM, SONG], [FILM], [SONG], [], ["unknown,十年,评论,好"]])
+def test_no_path_runs_through_a_film_and_a_song_of_one_name(graph_of, facts):
+    graph = graph_of(ACTS, SINGS, "star,戊,主演,十年", *facts)
+    assert [row.subject for row in path(graph, "甲", "戊")] == ["甲", "戊"]
+    with pytest.raises(DataError, match="no path"):
+        path(graph, "甲", "丙")
+
+
+def test_a_path_takes_the_long_way_round_namesakes(graph_of):
+    graph = graph_of(ACTS, SINGS, FILM, SONG, "movie,晴天,导演,乙", "movie,晴天,主演,丙")
+    assert [row.subject for row in path(graph, "甲", "丙")] == ["甲", "十年", "晴天", "晴天"]
+
+
+def test_a_name_that_fits_two_works_is_the_one_that_another_triple_ties_to_the_subject(graph_of):
+    graph = graph_of(FILM, SONG, "star,丁,代表作,十年", "star,己,代表作,十年", "star,庚,代表作,十年")
+    assert set(graph.to_networkx().edges) >= {
+        ("star/丁", "music/十年", "代表作"),
+        ("star/己", "/十年", "代表作"),
+    }
+    assert len(path(graph, "己", "十年")) == len(path(graph, "十年", "己")) == 1
+    for other in "乙丁庚":
+        with pytest.raises(DataError, match="no path"):
+            path(graph, "己", other)
+
+
+def test_a_users_own_relation_refers_to_entities_but_a_number_does_not(graph_of):
+    graph = graph_of("book,Dune,Sequel,Messiah", "book,Messiah,Pages,1984", "book,1984,Pages,328")
+    assert [row.relation for row in path(graph, "Messiah", "Dune")] == ["Sequel"]
+    with pytest.raises(DataError, match="no path"):
+        path(graph, "Dune", "1984")
+
+
 def test_graphml_is_the_networkx_graph(awkward, tmp_path):
     export(awkward, "graphml", tmp_path / "g.graphml")
 
@@ -72,12 +108,3 @@ def test_csv_builds_the_same_graph_again(sample, tmp_path):
     export(graph, "csv", tmp_path / "g.csv")
     assert "'=1+" in (tmp_path / "g.csv").read_text("utf-8")
     assert set(build(tmp_path / "g.csv").graph) == set(graph)
-
-
-def test_show_prints_and_draws_text_as_text(mgcrs, graph_of, tmp_path, page):
-    graph_of("star,甲,简介,<script>x()\x1b", *(f"star,甲,职业,业{n}" for n in range(50))).save(tmp_path / "g")
-    shown = mgcrs("kg", "show", tmp_path / "g", "甲", "--draw", tmp_path / "g.svg").stdout
-    assert "[star] 甲 —简介→ <script>x()\\u001b" in shown
-    page.goto((tmp_path / "g.svg").as_uri())
-    labels = [text.strip() for text in page.locator("text").all_text_contents()]
-    assert {"甲", "简介", "<script>x()", "and 11 more triples"} <= set(labels)

@@ -4,7 +4,7 @@ import pytest
 
 from mgcrs_data import corpus
 from mgcrs_data.errors import DataError
-from mgcrs_data.graph import Ontology, qa
+from mgcrs_data.graph import Graph, GraphRow, Ontology, qa
 from mgcrs_data.graph.questions import forms, templates
 
 KG_FS = Ontology.load()
@@ -40,6 +40,15 @@ def test_pairs_are_a_valid_corpus_in_which_each_triple_is_asked_for_n_times(samp
         assert answer.text == "、".join(triple.object for triple in answer.knowledge)
         asked.update(answer.knowledge)
     assert asked == {corpus.Triple(row.subject, row.relation, row.object): 3 for row in sample}
+
+
+def test_a_hubs_answer_has_its_best_attested_values_and_no_more_than_fit(caplog):
+    rows = [GraphRow("star", "甲", "主演", f"片{n:04}", ("a", "b")[: 1 + (n == 4000)]) for n in range(5000)]
+    graph = Graph.from_rows([*rows, GraphRow("star", "甲", "简介", "长" * 5000, ("a",))])
+    films, intro = (pair.turns[1] for pair in qa(graph))
+    assert films.text == "、".join(triple.object for triple in films.knowledge)
+    assert (films.text[:11], len(films.text), intro.text) == ("片4000、片0000", 995, "长" * 1000)
+    assert "2 answers are shortened to 1,000 characters, which leaves out 4,834 triples" in caplog.text
 
 
 def test_the_seed_alone_decides_the_wording(sample):

@@ -46,12 +46,25 @@ def test_lists_are_values_and_the_source_column_is_kept(tmp_path):
     assert found == [("丙", ("豆瓣",)), ("甲,乙", ("豆瓣",))]
 
 
+@pytest.mark.parametrize(
+    "header", ["实体1,关系,实体2", "source,relation,target", "Entity 1,Relationship,Entity 2", "h,r,t"]
+)
+def test_a_table_of_edges_is_a_long_table(table, header):
+    (row,) = build(table("a.csv", "功夫,导演,周星驰", header=header)).graph
+    assert (row.subject, row.relation, row.object, row.sources) == ("功夫", "导演", "周星驰", ("a.csv",))
+
+
+def test_in_a_wide_table_the_source_is_no_subject_and_the_target_no_object(table):
+    (row,) = build(table("a.csv", "IMDb,Up,children", header="source,film,target")).graph
+    assert (row.subject, row.relation, row.object, row.sources) == ("Up", "target", "children", ("IMDb",))
+
+
 def test_what_a_spreadsheet_adds_is_no_fact(table, lines):
     rows = ["Ame\u0301lie,01/02/2001,#DIV/0!", "Amélie,2001,8", "Amélie,03/04/1990,7", "合计,,15"]
     result = build(table("films.csv", *rows, header="title,year,rating"))
-    assert {line for line in lines(result.graph) if "评分" in line} == {
-        "movie,Amélie(2001),评分,8",
-        "movie,Amélie(1990),评分,7",
+    assert {line for line in lines(result.graph) if "rating" in line} == {
+        "movie,Amélie(2001),rating,8",
+        "movie,Amélie(1990),rating,7",
     }
     assert result.rules().items() >= {"empty": 1, "total-row": 1}.items()
 
@@ -100,9 +113,9 @@ def test_risawozs_databases_in_their_zip(shared, lines):
 
 
 def test_tgredials_catalogue_and_the_tag_table_describe_the_same_films(shared):
-    sources = [shared / "tgredial/movies_with_mentions.csv", shared / "kg-sources/movie_tags.csv"]
+    sources = [shared / "tgredial-original/movies_with_mentions.csv", shared / "kg-sources/movie_tags.csv"]
     result = build(sources, columns=["-", "id", "subject", "标签"])
-    assert {name: size.entities for name, size in stats(result.graph).domains.items()} == {"movie": 12_309}
+    assert {name: size.entities for name, size in stats(result.graph).domains.items()} == {"movie": 33_834}
     assert "conflict" not in result.rules()
     facts = {(fact.relation, fact.object) for fact in result.graph.facts("精灵鼠小弟")}
     assert facts >= {("上映时间", "1999"), ("编号", "1295242"), ("标签", "童年")}

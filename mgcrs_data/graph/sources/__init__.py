@@ -31,7 +31,7 @@ def read_source(source: StrPath | Corpus, reading: Reading) -> Iterator[Claims]:
     if isinstance(source, Corpus):
         yield corpus_claims(source, reading)
         return
-    with files.find_inputs(source) as found:
+    with files.find_inputs(source, reading.encoding, reading.separator) as found:
         for file in found:
             try:
                 yield from _read_file(file, reading)

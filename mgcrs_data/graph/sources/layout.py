@@ -19,6 +19,8 @@ class Layout(Struct, frozen=True):
 
     row_numbers: list[str]
     dialogue_keys: list[str]
+    foreign_relations: list[str]
+    makers: list[str]
     columns: dict[str, list[str]]
     edge_columns: dict[str, list[str]]
     risawoz: dict[str, Database]
@@ -40,6 +42,8 @@ class Reading:
     ontology: Ontology
     domain: str = ""
     columns: tuple[str, ...] = ()
+    encoding: str | None = None
+    separator: str | None = None
 
     def hint(self, name: str) -> str:
         """The domain that a name such as `kb_travel.json` or `data.xlsx, sheet 电影` suggests."""

@@ -1,28 +1,27 @@
 """Tables: long, with a triple a row, or wide, with an entity a row and a relation a column."""
 
-import ast
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph.claims import Claim, Claims
 from mgcrs_data.graph.cleaning import cleaning, is_empty, trimmed
-from mgcrs_data.graph.codes import Coded, Ints, spans
+from mgcrs_data.graph.codes import Coded
+from mgcrs_data.graph.languages import language_of
 from mgcrs_data.graph.namesakes import split_year
-from mgcrs_data.graph.ontology import Ontology, Relation
+from mgcrs_data.graph.ontology import Ontology
+from mgcrs_data.graph.sources.cells import split, storable
 from mgcrs_data.graph.sources.layout import Reading, layout
-from mgcrs_data.graph.sources.sheets import LIST_BREAK, Sheet, as_text
+from mgcrs_data.graph.sources.sheets import LIST_BREAK, Sheet
 from mgcrs_data.graph.values import parse_date
 
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+|__index_level_\d+__|\s*")
-_LIST_LITERAL = re.compile(r"""[\[{(]\s*(?:['"].*['"][\s,]*)?[\]})]|set\(\)""", re.DOTALL)
+_PLAIN_YEAR = {"zh": "年份", "en": "Year"}
 _ENDS_IN_A_YEAR = re.compile(r"\d\d?[-/]\d\d?[-/](\d{4})")
 log = logging.getLogger(__name__)
 
@@ -48,19 +47,15 @@ def table_claims(sheet: Sheet, reading: Reading) -> Iterator[Claims]:
     )
     for claims in _long(rows, sheet, reading.ontology) if halves else _wide(rows, sheet, reading):
         # A graph or its CSV export, read again, gives each triple all the sources that it had.
-        places, sources = _split(claims.source)
+        places, sources = split(claims.source)
         claims = claims if len(places) == len(claims) else claims.take(places)
         claims.source = _filled(sources, label)
         yield claims
     if sheet.broken:
-        unread = (Claim("", row.cause, _storable(row.text), label, sheet.name) for row in sheet.broken)
+        unread = (Claim("", row.cause, storable(row.text), label, sheet.name) for row in sheet.broken)
         yield Claims.from_rows(
             [c._replace(rule="unreadable") for c in unread], [r.line for r in sheet.broken]
         )
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _filled(column: Coded, default: str) -> Coded:
@@ -75,7 +70,7 @@ def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Iterator[Claims]:
         rows.id = Coded.constant("", len(rows))
     rows.year = _years(rows, sheet, ontology)
     if pc.match_substring(rows.object.words, LIST_BREAK).true_count:
-        places, objects = _split(rows.object)
+        places, objects = split(rows.object)
         rows = rows.take(places)
         rows.object = objects
     yield rows
@@ -84,13 +79,16 @@ def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Iterator[Claims]:
 def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
     ontology, columns = reading.ontology, list(_relation_columns(sheet))
     rows.year = _years(rows, sheet, ontology)
-    if dating := _dating(reading.domain or reading.hint(sheet.name), ontology):
+    if dating := _year_column(sheet, rows, reading):
         in_title = rows.subject.renamed(lambda name: split_year(name)[1])
         rows.subject = rows.subject.renamed(lambda name: split_year(name)[0])
         only_there = np.flatnonzero(is_empty(rows.year) & ~is_empty(in_title))
         rows.year = rows.year.replaced(only_there, in_title.take(only_there))
+        # Who writes both Heat (1995) and Heat (1996) means two films.
+        unnumbered = np.flatnonzero(is_empty(rows.id) & ~is_empty(in_title))
+        rows.id = rows.id.replaced(unnumbered, in_title.take(unnumbered))
         columns.append(
-            (dating.name, Coded.constant("", len(rows)).replaced(only_there, in_title.take(only_there)))
+            (dating, Coded.constant("", len(rows)).replaced(only_there, in_title.take(only_there)))
         )
     if len(rows) > 1 and rows.subject.take(slice(-1, None)).tolist()[0].lower() in cleaning().totals:
         rows.reject(np.array([len(rows) - 1]), "total-row")
@@ -100,8 +98,7 @@ def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         rows.id = rows.id.replaced(alone, Coded.constant("", len(alone)))
         columns = [(name, column) for name, column in columns if name != "id"]
     for name, column in columns:
-        relation = ontology.relation(name)
-        places, objects = _split(column, relation.separators if relation and relation.many else "")
+        places, objects = split(column, ontology.relation(name))
         filled = np.flatnonzero(~is_empty(objects))
         claims = rows.take(places[filled])
         claims.relation, claims.object = Coded.constant(name, len(claims)), objects.take(filled)
@@ -126,11 +123,14 @@ def _relation_columns(sheet: Sheet) -> Iterator[tuple[str, Coded]]:
             yield name, column
 
 
-def _dating(domain_name: str, ontology: Ontology) -> Relation | None:
-    """The relation that a year in a title stands for: the domain's own, or a film's if there is no domain."""
-    domain = ontology.domain(domain_name)
+def _year_column(sheet: Sheet, rows: Claims, reading: Reading) -> str | None:
+    """The relation that a year in a title stands for: the table's own, the domain's, or a plain year."""
+    ontology, language = reading.ontology, language_of(rows.subject.words)
+    domain = ontology.domain(reading.domain or reading.hint(sheet.name))
     relations = map(ontology.relation, domain.relations) if domain else ontology.relations
-    return next((relation for relation in relations if relation and relation.tells_apart), None)
+    names = [name for name, _ in sheet.columns] + ([] if domain else [_PLAIN_YEAR[language]])
+    names += [relation.spelled(language) for relation in relations if relation]
+    return next((name for name in names if (found := ontology.relation(name)) and found.tells_apart), None)
 
 
 def _years(rows: Claims, sheet: Sheet, ontology: Ontology) -> Coded:
@@ -147,24 +147,3 @@ def _year(text: str) -> str:
     if date := parse_date(text):
         return str(date[0])
     return match[1] if (match := _ENDS_IN_A_YEAR.fullmatch(text.strip())) else ""
-
-
-def _split(column: Coded, separators: str = "") -> tuple[Ints, Coded]:
-    """The values in each cell, and the row that each is from. An empty cell gives one empty value."""
-    pattern = re.compile(f"[{re.escape(separators or LIST_BREAK)}]")
-    cells = pa.array([_values(word, pattern) for word in column.words.to_pylist()], pa.list_(pa.string()))
-    if len(cells.values) == len(cells):
-        return np.arange(len(column.codes)), column.reworded(cells.values)
-    offsets = cells.offsets.to_numpy()
-    lengths = np.diff(offsets)[column.codes]
-    values = Coded.of(cells.values).take(spans(offsets[column.codes], lengths))
-    return np.repeat(np.arange(len(lengths)), lengths), values
-
-
-def _values(cell: str, separators: re.Pattern[str]) -> list[str]:
-    parts = cell.split(LIST_BREAK) if LIST_BREAK in cell else separators.split(cell)
-    if _LIST_LITERAL.fullmatch(cell.strip()):
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            if isinstance(literal := ast.literal_eval(cell.strip()), list | set | tuple):
-                parts = sorted(_storable(as_text(part)) for part in literal)
-    return [value for part in parts if (value := part.strip())] or [""]
