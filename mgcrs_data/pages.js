@@ -19,12 +19,12 @@ const note = (name, ...text) =>
   text.flat().some(Boolean) && html("div", { class: "faint" }, html("b", {}, `${name} `), text);
 
 // The text, with a <mark> around each span. Spans are [start, end), and may overlap.
-function withMarks(text, spans, attributes = {}) {
+function withMarks(text, spans) {
   const parts = [];
   let done = 0;
   for (const [start, end] of [...spans].sort((a, b) => a[0] - b[0])) {
     if (end <= done) continue;
-    parts.push(text.slice(done, start), html("mark", attributes, text.slice(Math.max(start, done), end)));
+    parts.push(text.slice(done, start), html("mark", {}, text.slice(Math.max(start, done), end)));
     done = end;
   }
   return [...parts, text.slice(done)];
@@ -38,8 +38,8 @@ const address = {
   change(changes, replace = false) {
     const kept = Object.entries({ ...address.read(), ...changes }).filter(([, value]) => (value ?? "") !== "");
     const hash = `#${new URLSearchParams(kept)}`;
-    if (hash !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", hash);
-    address.draw();
+    if (hash !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"]({}, "", hash);
+    return address.draw();
   },
   follow(draw) {
     address.draw = () => draw(address.read());

@@ -1,4 +1,4 @@
-"""One dialogue as text for a terminal."""
+"""A dialogue and its parts as plain text."""
 
 from collections.abc import Iterable, Iterator
 
@@ -34,35 +34,35 @@ def describe(dialogue: Dialogue) -> str:
     lines = [" · ".join(filter(None, [dialogue.id, dialogue.corpus, dialogue.language, dialogue.split]))]
     facts = {
         "situation": dialogue.situation,
-        "profile": _profile(dialogue.profile),
-        "bot profile": _profile(dialogue.bot_profile),
+        "profile": describe_profile(dialogue.profile),
+        "bot profile": describe_profile(dialogue.bot_profile),
     }
     lines += [*(f"{name}: {value}" for name, value in facts.items() if value), ""]
     for number, turn in enumerate(dialogue.turns):
         lines.append(f"{number:>3} {turn.speaker:<5} {turn.text}")
         lines += [_INDENT + line for line in _labels(turn)]
     if any(turn.profile_updates for turn in dialogue.turns):
-        lines += ["", f"profile at the end: {_profile(dialogue.profile_at(len(dialogue.turns)))}"]
+        lines += ["", f"profile at the end: {describe_profile(dialogue.profile_at(len(dialogue.turns)))}"]
     # A line break within a value must not pass for the start of a turn.
     return "\n".join(line.replace("\n", "\n" + _INDENT) for line in lines)
 
 
 def _labels(turn: Turn) -> Iterator[str]:
-    yield from map(_act, turn.acts)
+    yield from map(describe_act, turn.acts)
     for item in turn.items:
         yield f"recommends {item.name}" + (f" ({item.id})" if item.id != item.name else "")
     for triple in turn.knowledge:
         yield f"uses {triple.subject} | {triple.relation} | {triple.object}"
     if turn.profile_updates:
-        yield f"profile + {_profile(turn.profile_updates)}"
+        yield f"profile + {describe_profile(turn.profile_updates)}"
 
 
-def _act(act: Act) -> str:
+def describe_act(act: Act) -> str:
     label = " · ".join(filter(None, [act.type, act.goal, act.topic, ", ".join(act.attributes)]))
     return f"[{label}]" + (f" ({act.provenance})" if act.provenance != "source" else "")
 
 
-def _profile(entries: Iterable[ProfileEntry]) -> str:
+def describe_profile(entries: Iterable[ProfileEntry]) -> str:
     values: dict[str, list[str]] = {}
     for entry in entries:
         values.setdefault(entry.key, []).append(entry.value)

@@ -1,43 +1,22 @@
 """A board as HTML, Markdown, CSV and LaTeX. Each form escapes every value in its own way."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from io import BytesIO
-from typing import Any
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 import jinja2
 
 from mgcrs_data import __version__
 from mgcrs_data.bench.board.labels import LABELS
 from mgcrs_data.bench.board.model import Board, Entry
-from mgcrs_data.files import write_csv
+from mgcrs_data.bench.board.page_data import PageData
+from mgcrs_data.bench.board.spreadsheet import as_csv
+from mgcrs_data.bench.result import Result
 from mgcrs_data.metrics.bootstrap import RESAMPLES
+from mgcrs_data.output import Kind
 
-_CSV_HEADER = [
-    "group",
-    "signature",
-    "oracle",
-    "system",
-    "model",
-    "backbone",
-    "pretraining",
-    "seeds",
-    "task",
-    "n",
-    "metric",
-    "value",
-    "spread",
-    "low",
-    "high",
-    "mark",
-    "p_against_leader",
-    "unparsed",
-    "train_seconds",
-    "predict_seconds",
-    "self_reported",
-    "flag",
-]
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|#~$!]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -55,7 +34,8 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 
 def as_html(board: Board) -> bytes:
-    return _render("board.html", board, autoescape=True)
+    shared_script = (files("mgcrs_data") / "pages.js").read_text("utf-8")
+    return _render("board.html", board, {"data": PageData(), "shared_script": shared_script}, autoescape=True)
 
 
 def as_markdown(board: Board) -> bytes:
@@ -63,7 +43,7 @@ def as_markdown(board: Board) -> bytes:
         plain = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", plain)
 
-    return _render("board.md", board, finalize=partial(_one_line, escape))
+    return _render("board.md", board, {}, finalize=partial(_one_line, escape))
 
 
 def as_latex(board: Board) -> bytes:
@@ -71,45 +51,29 @@ def as_latex(board: Board) -> bytes:
     # Braces and percent signs are LaTeX's own.
     marks = {"block_start_string": "<%", "block_end_string": "%>", "comment_start_string": "<#"}
     marks |= {"variable_start_string": "<<", "variable_end_string": ">>", "comment_end_string": "#>"}
-    return _render("board.tex", board, finalize=escape, **marks)
+    return _render("board.tex", board, {}, finalize=escape, **marks)
 
 
-def as_csv(board: Board) -> bytes:
-    """One row per entry, task and metric. It holds measured figures only."""
-    rows = (["" if cell is None else str(cell) for cell in row] for row in _csv_rows(board))
-    write_csv(sink := BytesIO(), _CSV_HEADER, rows)
-    return sink.getvalue()
+class Form(NamedTuple):
+    """`kind` knows a board by an opening that those of every release have."""
+
+    render: Callable[[Board], bytes]
+    kind: Kind
 
 
-def _csv_rows(board: Board) -> Iterator[list[object]]:
-    for group in board.groups:
-        for section in group.sections:
-            for entry in section.entries:
-                result, seeds = entry.result, " ".join(map(str, entry.seeds))
-                who = [group.title, group.signature, group.oracle, entry.name, result.model, result.backbone]
-                times = [entry.seconds("train"), entry.seconds("predict")]
-                for column in section.columns:
-                    if cell := column.cells.get(entry):
-                        yield [
-                            *(*who, entry.pretraining, seeds, section.name, section.n, column.metric),
-                            *(
-                                cell.score.value,
-                                cell.spread,
-                                cell.score.low,
-                                cell.score.high,
-                                cell.mark,
-                                cell.p,
-                            ),
-                            *(
-                                section.unparsed.get(entry),
-                                *times,
-                                result.external,
-                                entry.flag and entry.flag.kind,
-                            ),
-                        ]
+_HTML = Form(
+    as_html, Kind("a board", r'\A<!doctype html>.*<p class="kicker">Mixed-type, multi-goal dialogue<')
+)
+FORMS = {
+    ".html": _HTML,
+    ".htm": _HTML,
+    ".md": Form(as_markdown, Kind("a board", r"\A# [^\n]*\s+\*\*Bold\*\* leads, and ≈ ties with the leader")),
+    ".tex": Form(as_latex, Kind("a board", r"\A% [^\n]*: tables to \\input into a document")),
+    ".csv": Form(as_csv, Kind("a board", r"\Agroup,signature,oracle,system,model,")),
+}
 
 
-def _render(template: str, board: Board, **options: Any) -> bytes:
+def _render(template: str, board: Board, names: dict[str, object], **options: Any) -> bytes:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("mgcrs_data.bench.board"),
         undefined=jinja2.StrictUndefined,
@@ -118,8 +82,15 @@ def _render(template: str, board: Board, **options: Any) -> bytes:
         keep_trailing_newline=True,
         **options,
     )
-    environment.filters |= {"figure": _figure, "duration": _duration, "count": "{:,}".format, "notes": _notes}
+    environment.filters |= {
+        "figure": _figure,
+        "duration": _duration,
+        "count": _count,
+        "notes": _notes,
+        "made": _made,
+    }
     environment.globals |= {"board": board, "labels": LABELS, "version": __version__, "resamples": RESAMPLES}
+    environment.globals |= names
     return environment.get_template(template).render().encode(errors="replace")
 
 
@@ -129,6 +100,11 @@ def _one_line(escape: Callable[[str], str], value: object) -> str:
 
 def _figure(value: float) -> str:
     return f"{value:.3f}" if value < 10 else f"{value:.1f}" if value < 1e5 else f"{value:.1e}"
+
+
+def _count(number: float) -> str:
+    """A mean over seeds need not be whole."""
+    return f"{number:,.1f}".removesuffix(".0")
 
 
 def _duration(seconds: float | None) -> str:
@@ -142,6 +118,17 @@ def _duration(seconds: float | None) -> str:
 def _notes(entry: Entry) -> list[str]:
     """What belongs to an entry and not to its signature."""
     seeds = ("seeds " if len(entry.seeds) > 1 else "seed ") + ", ".join(map(str, entry.seeds))
-    pretraining = entry.pretraining and f"pre-trained on {entry.pretraining}"
-    notes = [entry.result.backbone, pretraining, seeds, "self-reported" if entry.result.external else None]
+    notes = [entry.result.backbone, entry.pretraining_note, seeds, "self-reported" * entry.result.external]
     return [note for note in notes if note and note not in entry.variant]
+
+
+def _made(result: Result) -> str:
+    """Of an outside system, only the scoring is known."""
+    if (made := result.environment) is None:
+        return "not recorded"
+    code = f"mgcrs-data {made.version}"
+    if made.commit:
+        code += f", commit {made.commit[:10]}" + " with edits" * made.commit.endswith("-dirty")
+    if result.external:
+        return f"scored by {code}"
+    return f"{code}, {made.device}, {made.precision}, {made.processes} process" + "es" * (made.processes > 1)

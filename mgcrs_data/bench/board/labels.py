@@ -7,15 +7,19 @@ import msgspec
 
 
 class _Task(msgspec.Struct):
-    headline: str
-    quality: list[str]
+    by_turn: list[str]
     description: str
+
+    @property
+    def headline(self) -> str:
+        return self.by_turn[0]
 
 
 class _Labels(msgspec.Struct):
     tasks: dict[str, _Task]
     slices: dict[str, str]
     ratings: dict[str, str]
+    notes: dict[str, str]
 
 
 LABELS = msgspec.convert(tomllib.loads((files(__package__) / "labels.toml").read_text("utf-8")), _Labels)

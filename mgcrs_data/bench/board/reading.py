@@ -1,22 +1,22 @@
 """From folders to verified runs."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from mgcrs_data.bench.board.finding import find_runs
 from mgcrs_data.bench.board.labels import LABELS
 from mgcrs_data.bench.board.model import Flag
-from mgcrs_data.bench.folder import PREDICTIONS, RESULT, TEST, read_result
+from mgcrs_data.bench.board.outputs import Outputs, outputs_of
+from mgcrs_data.bench.folder import PREDICTIONS, RESULT, TEST, read_result, read_test
 from mgcrs_data.bench.rescoring import Rescorer, mismatches
 from mgcrs_data.bench.result import Result, TaskScores
-from mgcrs_data.bench.scoring import Answer, ScoredAnswers
+from mgcrs_data.bench.scoring import ScoredAnswers
 from mgcrs_data.bench.signature import Signature
-from mgcrs_data.errors import MgcrsError, UsageError
+from mgcrs_data.corpus import Corpus
+from mgcrs_data.errors import DataError, MgcrsError
 from mgcrs_data.metrics import SCORER_VERSION, Estimate
-from mgcrs_data.metrics.tally import Floats, Summed, divide
 from mgcrs_data.output import StrPath
 from mgcrs_data.tasks import ScoredTask
 
@@ -29,85 +29,88 @@ class Measured(NamedTuple):
     n: int
     unparsed: int
     estimates: dict[str, Estimate]
-    slices: dict[str, dict[str, tuple[int, Estimate]]]  # Of the headline metric.
-    answers: list[Answer]
-    quality: Floats  # Of each answer.
+    slices: dict[str, dict[str, tuple[int, Estimate | None]]]  # Their sizes, and the headline metric.
+    outputs: Outputs | None
 
 
 class Run(NamedTuple):
     folder: Path
+    name: str
     result: Result
     tasks: dict[ScoredTask, Measured]
+    test: Corpus | None  # Only if the scores were recomputed.
     flag: Flag | None
 
 
-def read_runs(paths: Iterable[StrPath]) -> Iterator[Run]:
-    """Each run at these paths, once, with its scores recomputed."""
-    named = [Path(path) for path in paths]
-    folders = {folder.resolve(): folder for path in named for folder in _run_folders(path)}
-    if not folders:
-        raise UsageError(
-            f"no run at {', '.join(map(str, named)) or 'all'}; a run is a folder with a {RESULT}"
-        )
-    rescorer = Rescorer()
-    for folder in sorted(folders.values()):
-        run = _verified(folder, read_result(folder), rescorer)
+def read_runs(paths: Iterable[StrPath]) -> tuple[list[Run], dict[str, str]]:
+    """Each run at these paths with its scores recomputed; and by name, why each of the others is left out."""
+    verifier, runs, left_out = _Verifier(), [], {}
+    for folder, name in find_runs(paths).items():
+        try:
+            if not (result := read_result(folder)).tasks:
+                raise DataError(f"its {RESULT} has no scores")
+        except (MgcrsError, OSError) as error:
+            _log.warning(f"{folder} is left out: {error}")
+            left_out[name] = _cause(error, folder, name)
+            continue
+        runs.append(run := verifier.verified(folder, name, result))
         if run.flag:
             _log.warning(f"{folder} is not ranked: {run.flag.message}")
-        yield run
+    if not runs:
+        raise DataError("no run could be read, so there is no board")
+    return runs, left_out
 
 
-def _run_folders(path: Path) -> list[Path]:
-    if not path.exists():
-        raise UsageError(f"{path}: no such folder")
-    if path.name == RESULT:
-        return [path.parent]
-    if (path / RESULT).is_file():
-        return [path]
-    # A hidden folder is what a killed run left behind.
-    found = [file.parent for file in path.glob(f"*/{RESULT}") if not file.parent.name.startswith(".")]
-    if not found:
-        # Not an error, since `runs/*` also names the board that was written there.
-        _log.warning(f"{path} is not a run, and is left out")
-    return found
+class _Verifier:
+    """Reads each test set once, however many runs share it."""
+
+    def __init__(self) -> None:
+        self._rescorer = Rescorer()
+        self._tests: dict[str, Corpus] = {}
+
+    def verified(self, folder: Path, name: str, result: Result) -> Run:
+        def as_stored(flag: Flag) -> Run:
+            return Run(folder, name, result, {t: _stored(s) for t, s in result.tasks.items()}, None, flag)
+
+        signature = Signature.parse(result.signature)
+        if signature.v != str(SCORER_VERSION) and not signature.earlier_rules:
+            message = f"its scorer had version {signature.v}, and this one {SCORER_VERSION}"
+            return as_stored(Flag("unverified", message))
+        if absent := [part for part in (PREDICTIONS, TEST) if not (folder / part).is_file()]:
+            return as_stored(Flag("unverified", f"its scores cannot be recomputed without its {absent[0]}"))
+        try:
+            scored = self._rescorer.rescore(folder, result)
+        except (MgcrsError, OSError) as error:
+            cause = _cause(error, folder, name)
+            return as_stored(Flag("mismatch", f"its result does not match its files: {cause}"))
+        flag = None
+        if wrong := mismatches(result, scored):
+            others = f" ({len(wrong):,} figures differ)" if len(wrong) > 1 else ""
+            flag = Flag("mismatch", f"its result does not match its predictions: {wrong[0]}{others}")
+        if signature.test not in self._tests:
+            self._tests[signature.test] = read_test(folder)
+        test = self._tests[signature.test]
+        return Run(folder, name, result, {t: _measured(t, s, test) for t, s in scored.items()}, test, flag)
 
 
-def _verified(folder: Path, result: Result, rescorer: Rescorer) -> Run:
-    def as_stored(flag: Flag) -> Run:
-        return Run(folder, result, {task: _stored(scores) for task, scores in result.tasks.items()}, flag)
-
-    if (version := Signature.parse(result.signature).v) != str(SCORER_VERSION):
-        return as_stored(
-            Flag("unverified", f"its scorer had version {version}, and this one {SCORER_VERSION}")
-        )
-    if absent := [name for name in (PREDICTIONS, TEST) if not (folder / name).is_file()]:
-        return as_stored(Flag("unverified", f"its scores cannot be recomputed without its {absent[0]}"))
-    try:
-        scored = rescorer.rescore(folder, result)
-    except MgcrsError as error:
-        cause = " ".join(str(error).replace(str(folder), folder.name).split("\n")[:2])
-        return as_stored(Flag("mismatch", f"its result does not match its files: {' '.join(cause.split())}"))
-    flag = None
-    if wrong := mismatches(result, scored):
-        others = f" ({len(wrong):,} figures differ)" if len(wrong) > 1 else ""
-        flag = Flag("mismatch", f"its result does not match its predictions: {wrong[0]}{others}")
-    return Run(folder, result, {task: _measured(task, answers) for task, answers in scored.items()}, flag)
+def _cause(error: Exception, folder: Path, name: str) -> str:
+    """On one line, and without the folders above the run, which a published board has no reason to show."""
+    lines = (str(error).replace(str(folder), name) if folder.name else str(error)).split("\n")
+    return " ".join(" ".join(lines[:2]).split())
 
 
 def _stored(scores: TaskScores) -> Measured:
-    estimates = {name: Estimate(score.value, None) for name, score in scores.metrics.items()}
-    return Measured(scores.n, scores.unparsed, estimates, {}, [], np.empty(0))
+    estimates = {name: Estimate(score.value, None, score.n) for name, score in scores.metrics.items()}
+    return Measured(scores.n, scores.unparsed, estimates, {}, None)
 
 
-def _measured(task: ScoredTask, scored: ScoredAnswers) -> Measured:
+def _measured(task: ScoredTask, scored: ScoredAnswers, test: Corpus) -> Measured:
     headline = LABELS.tasks[task].headline
     slices = {
-        name: {value: (p.n, p.estimates[headline]) for value, p in parts.items() if headline in p.estimates}
+        name: {value: (part.n, part.estimates.get(headline)) for value, part in parts.items()}
         for name, parts in scored.slices.items()
     }
-    metrics = (scored.tally[name] for name in LABELS.tasks[task].quality)
-    scores = np.array([metric.per_example() for metric in metrics if isinstance(metric, Summed)])
-    # An example that no metric covers has nothing wrong with it.
-    quality = divide(np.nansum(scores, axis=0), (~np.isnan(scores)).sum(axis=0), undefined=1.0)
     unparsed = sum(answer.output is None for answer in scored.answers)
-    return Measured(len(scored.answers), unparsed, scored.estimates, slices, list(scored.answers), quality)
+    item_names = {item.id: item.name for item in test.catalogue} if task == "item" else {}
+    outputs = outputs_of(task, scored, item_names)
+    return Measured(len(scored.answers), unparsed, scored.estimates, slices, outputs)

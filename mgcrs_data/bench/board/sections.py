@@ -1,45 +1,52 @@
-"""One task of one group: who leads, who ties, by slice and by example."""
+"""One task of one group: who leads and who ties, in all and by slice."""
 
 import statistics
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from mgcrs_data.bench.board.labels import LABELS
-from mgcrs_data.bench.board.model import Case, Cell, Column, Entry, Section, SliceRow
+from mgcrs_data.bench.board.model import Cell, Column, Entry, Section, SliceRow
 from mgcrs_data.bench.board.reading import Measured
-from mgcrs_data.corpus import Act
 from mgcrs_data.metrics import Estimate, difference, mean_over_seeds
-from mgcrs_data.tasks import Output, ScoredTask, TopicChoice
+from mgcrs_data.tasks import ScoredTask
 
-_CASES = 40
-_RANKED_SHOWN = 5
+_ROUNDING = 1e-12
 
 
-def task_section(
-    task: ScoredTask, measured: Mapping[Entry, Sequence[Measured]], names: Mapping[str, str]
-) -> Section:
-    """`measured` has each entry's runs, and `names` the names of items by id."""
+def task_section(task: ScoredTask, measured: Mapping[Entry, Sequence[Measured]]) -> Section:
+    """`measured` has each entry's runs."""
+    labels = LABELS.tasks[task]
     metrics = dict.fromkeys(name for runs in measured.values() for run in runs for name in run.estimates)
+    # Perplexity depends on each model's tokenizer, and `fact_precision` on the graph that judged it.
+    unranked, notes = {"ppl"}, []
+    if "fact_precision" in metrics:
+        notes.append(LABELS.notes["fact_precision"])
+        if len({entry.result.data.facts for entry in measured if not entry.flag}) > 1:
+            unranked.add("fact_precision")
+            notes.append(LABELS.notes["other_facts"])
     columns = {}
-    for metric in dict.fromkeys([*metrics, LABELS.tasks[task].headline]):
+    for metric in dict.fromkeys([*metrics, labels.headline]):
         estimates = {
             e: [r.estimates[metric] for r in runs if metric in r.estimates] for e, runs in measured.items()
         }
-        columns[metric] = Column(metric, ranked_cells(estimates, ranked := metric != "ppl"), ranked)
-    headline = columns[LABELS.tasks[task].headline]
+        columns[metric] = Column(metric, ranked_cells(estimates, ranked := metric not in unranked), ranked)
+    headline = columns[labels.headline]
     entries = best_first(list(measured), [headline])
-    verified = {entry: measured[entry] for entry in entries if measured[entry][0].answers}
+    n = measured[entries[0]][0].n
+    if task == "topic" and any(cell.own_n(n) for cell in headline.cells.values()):
+        notes.append(LABELS.notes["no_topic"])
+    outputs = {entry: [run.outputs for run in measured[entry] if run.outputs] for entry in entries}
+    verified = [entry for entry in entries if outputs[entry]]
     return Section(
         task,
-        LABELS.tasks[task].description,
-        measured[entries[0]][0].n,
+        labels.description,
+        n,
         entries,
         list(columns.values()),
         headline,
-        {entry: sum(run.unparsed for run in runs) for entry, runs in measured.items()},
-        _slices(verified),
-        _worst_cases({entry: runs[0] for entry, runs in verified.items()}, names if task == "item" else {}),
+        notes,
+        {entry: statistics.mean(run.unparsed for run in runs) for entry, runs in measured.items()},
+        _slices({entry: measured[entry] for entry in verified}),
+        {entry: outputs[entry] for entry in verified},
     )
 
 
@@ -56,15 +63,15 @@ def best_first(entries: Sequence[Entry], columns: Sequence[Column]) -> list[Entr
 def ranked_cells(estimates: Mapping[Entry, Sequence[Estimate]], ranked: bool = True) -> dict[Entry, Cell]:
     """Each entry's mean over its runs, marked if it leads or if a paired test cannot tell it from that."""
     means = {entry: mean_over_seeds(runs) for entry, runs in estimates.items() if runs}
-    rivals = [entry for entry in means if ranked and not entry.flag]
-    leader = max((means[entry] for entry in rivals), key=lambda mean: mean.value, default=None)
+    rivals = {entry: mean for entry, mean in means.items() if ranked and not entry.flag}
+    leader = _leader(list(rivals.values()))
     cells = {}
     for entry, mean in means.items():
         values = [run.value for run in estimates[entry]]
         cell = Cell(mean.score(), statistics.stdev(values) if len(values) > 1 else None)
-        if leader and entry in rivals and len(rivals) > 1:
+        if leader and entry in rivals:
             gap = difference(leader, mean)
-            if abs(gap.difference) < 1e-12:
+            if abs(gap.difference) < _ROUNDING:
                 cell = cell._replace(mark="leader")
             elif gap.p is not None:
                 cell = cell._replace(mark="" if gap.significant else "tie", p=gap.p)
@@ -72,54 +79,21 @@ def ranked_cells(estimates: Mapping[Entry, Sequence[Estimate]], ranked: bool = T
     return cells
 
 
+def _leader(rivals: Sequence[Estimate]) -> Estimate | None:
+    """Nobody leads where all score the same, or where no test could tell a lead from luck."""
+    best = max(rivals, key=lambda mean: mean.value, default=None)
+    if best is None or best.resampled is None or all(best.value - one.value < _ROUNDING for one in rivals):
+        return None
+    return best
+
+
 def _slices(measured: Mapping[Entry, Sequence[Measured]]) -> dict[str, list[SliceRow]]:
-    slices = {}
-    for name in LABELS.slices if measured else ():
-        parts = {entry: [run.slices[name] for run in runs] for entry, runs in measured.items()}
-        sizes = {value: n for runs in parts.values() for run in runs for value, (n, _) in run.items()}
-        slices[name] = [
-            SliceRow(
-                value,
-                n,
-                ranked_cells({e: [r[value][1] for r in runs if value in r] for e, runs in parts.items()}),
-            )
-            for value, n in sorted(sizes.items(), key=lambda size: (-size[1], size[0]))
-        ]
-    return slices
+    def row(name: str, value: str, n: int) -> SliceRow:
+        found = {entry: [run.slices[name][value][1] for run in runs] for entry, runs in measured.items()}
+        return SliceRow(value, n, ranked_cells({e: list(filter(None, own)) for e, own in found.items()}))
 
-
-def _worst_cases(measured: Mapping[Entry, Measured], names: Mapping[str, str]) -> list[Case]:
-    """The worst examples of each entry, those of the first entry first."""
     if not measured:
-        return []
-    overall = np.mean([run.quality for run in measured.values()], axis=0)
-    # Many examples tie at 0. By lot, those that are shown are not all from the first dialogue.
-    lots = np.random.default_rng(0).random(len(overall))
-    share = max(5, _CASES // len(measured))
-    chosen = {
-        int(index) for run in measured.values() for index in np.lexsort((lots, overall, run.quality))[:share]
-    }
-    first, cases = next(iter(measured.values())), []
-    for index in sorted(chosen, key=lambda index: (first.quality[index], overall[index], lots[index])):
-        sample = first.answers[index].sample
-        outputs = {
-            e: (_shown(run.answers[index].output, names), float(run.quality[index]))
-            for e, run in measured.items()
-        }
-        cases.append(Case(sample, _shown(sample.gold, names), outputs))
-    return cases
-
-
-def _shown(output: Output, names: Mapping[str, str]) -> str:
-    match output:
-        case None:
-            return "(could not be parsed)"
-        case Act():
-            return " · ".join(filter(None, [output.type, output.topic, ", ".join(output.attributes)]))
-        case TopicChoice():
-            return ", ".join(output.chosen) or "(no topic)"
-        case str():
-            return output or "(empty)"
-        case _:
-            shown = [names.get(label, label) for label in output[:_RANKED_SHOWN]]
-            return ", ".join(shown + ["…"] * (len(output) > _RANKED_SHOWN)) or "(empty)"
+        return {}
+    parts = next(iter(measured.values()))[0].slices  # All runs have the same examples.
+    rows = {name: [row(name, value, n) for value, (n, _) in parts[name].items()] for name in LABELS.slices}
+    return {name: sorted(own, key=lambda row: (-row.n, row.value)) for name, own in rows.items()}
