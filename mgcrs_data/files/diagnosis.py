@@ -10,6 +10,7 @@ _IMPOSTORS = {
     rb"(?is)(<!--.*?-->\s*|<\?xml.*?>\s*)?<(!doctype html|html|head|body|meta|script|title)\b": (
         "is a web page (HTML), not the data; a download page was saved in its place, so fetch the raw file"
     ),
+    rb"```\w*\s*\n": "is inside a Markdown code fence; delete its first and last line",
     rb"(<\?xml.*?>\s*)?<Error>|40[34]: |Not Found\s*$": (
         "is a server's error page, not the data; the download failed, so fetch it again"
     ),

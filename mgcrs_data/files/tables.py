@@ -270,7 +270,12 @@ def _places(names: Sequence[str], columns: Columns) -> dict[int, str]:
 
 
 def _header(name: str, top: list[Row], columns: Columns, required: Collection[str]) -> Row | None:
+    fullest = 0
     for row in top:
+        # One known word does not make a header of a row that follows rows as full as itself: those are data.
+        if 2 < (filled := sum(map(bool, row.value))) <= fullest and len(required) == 1:
+            continue
+        fullest = max(fullest, filled)
         header = [cell.strip() or f"column {number}" for number, cell in enumerate(row.value, 1)]
         found = _places(header, columns)
         if all(column in found.values() for column in required):

@@ -156,7 +156,7 @@ class _Conversion:
             raise DataError(f"found no dialogues {kind}; the files there: {names}")
 
     def _dialogues(self) -> Iterator[Dialogue]:
-        for file in candidates(self._job.files, self._wanted):
+        for file in candidates(self._job, self._wanted):
             try:
                 for dialogue in self._of_file(file):
                     # After a fault the rest is still read, to list every one, but no longer stored.

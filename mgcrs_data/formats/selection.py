@@ -1,7 +1,6 @@
 """Which of the input files hold the dialogues, and in which format."""
 
 import logging
-from collections.abc import Sequence
 from itertools import chain, islice
 
 from mgcrs_data.errors import DataError
@@ -18,17 +17,19 @@ class _OtherDataError(DataError):
     """The file holds dialogues, but not the ones that were asked for."""
 
 
-def candidates(files: Sequence[InputFile], wanted: Format | None) -> list[InputFile]:
+def candidates(job: Job, wanted: Format | None) -> list[InputFile]:
     """The files that may hold dialogues, going by their names. `wanted` is None for any format."""
     formats = [wanted] if wanted else list(FORMATS.values())
-    companions = [file for file in files if any(format_.is_companion(file) for format_ in formats)]
-    if files and len(companions) == len(files):
-        raise DataError(f"{files[0].name} accompanies a corpus but holds no dialogues; name its whole folder")
-    return [
-        file
-        for file in files
-        if file not in companions and (file.named or any(format_.may_hold(file) for format_ in formats))
-    ]
+    files = [file for file in job.files if not any(format_.is_companion(file) for format_ in formats)]
+    if job.files and not files:
+        raise DataError(
+            f"{job.files[0].name} accompanies a corpus but holds no dialogues; name its whole folder"
+        )
+    suffixes = {suffix for format_ in formats for suffix in format_.suffixes}
+    if others := [str(file.relative) for file in files if not file.named and file.suffix not in suffixes]:
+        names = ", ".join(others[:5]) + f" and {len(others) - 5:,} more" * (len(others) > 5)
+        job.passed_over[f"{names}: a file with that ending is read only if you name it"] = None
+    return [file for file in files if file.named or any(format_.may_hold(file) for format_ in formats)]
 
 
 def open_dialogues(file: InputFile, wanted: Format | None, job: Job) -> tuple[Format, Results] | None:

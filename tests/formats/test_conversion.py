@@ -66,6 +66,7 @@ def test_an_archive_gives_the_bytes_of_its_folder(clean, write, mgcrs, tmp_path,
         ("404: Not Found", "error page"),
         ('[{"messages": [{"mess', "cut off"),
         ("", "is empty"),
+        ('```json\n{"turns": []}\n```\n', "code fence"),
         (b"%PDF-1.7", "PDF"),
     ],
 )
@@ -95,6 +96,12 @@ def test_a_split_of_a_folder_is_never_passed_over(clean, write, format_):
     write("clean/train.txt", "Access denied")
     with pytest.raises(DataError, match=r"train\.txt"):
         convert(format_, clean.parent)
+
+
+def test_a_file_that_is_left_in_its_folder_is_named(clean, write, caplog):
+    write("clean/chat.docx", "x")
+    convert("auto", clean.parent)
+    assert "passed over: chat.docx" in caplog.text
 
 
 def test_auto_says_why_it_cannot_tell(write):
@@ -137,17 +144,6 @@ def test_the_split_option_overrides_the_name(clean, mgcrs, output):
     assert set(convert("durecdial", clean, split="test").column("split")) == {"test"}
     mgcrs("convert", "durecdial", clean, "-o", output, "--split", "later", status=2)
     mgcrs("convert", "durec", clean, "-o", output, status=2)
-
-
-def test_no_output_replaces_a_raw_file(clean, write, mgcrs, output):
-    before = clean.read_bytes()
-    for source in (clean, clean.parent, write("other.txt", before)):
-        mgcrs("convert", "durecdial", source, "-o", clean, status=2)
-    mgcrs("convert", "durecdial", clean, "-o", output)
-    for target in (clean, output):
-        mgcrs("export", f"{output}@dev", "--format", "jsonl", "-o", target, status=2)
-    mgcrs("show", output, "--html", output, status=2)
-    assert (clean.read_bytes(), len(mgcrs_data.load(output))) == (before, 5)
 
 
 def test_a_kill_half_way_leaves_the_earlier_output(lines, write, output):

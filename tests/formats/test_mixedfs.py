@@ -130,7 +130,7 @@ CHAT = [{"speaker": "user", "text": "a"}, {"speaker": "bot", "text": "b"}]
         ("a.csv", "dialogue_id,speaker,text,type\n1,user,a,text\n1,bot,b,text\n"),
         ("a.csv", "dialogue_id,role,content\n1,system,Be brief.\n1,user,a\n1,assistant,b\n"),
         ("a.csv", "dialogue_id,role,content\n1,user,a\n1,system,b\n"),
-        ("a.csv", "id,user,bot\n1,a,\n1,,b\n"),
+        ("a.csv", "id,user,bot\n１,a,\n1.0,,b\n"),
         ("a.tsv", "回答\t问题\nb\ta\n"),
         ("a.txt", "chat ||| who ||| text\n1 ||| user ||| a\n1 ||| bot ||| b\n"),
         ("a.jsonl", [{"prompt": "a", "response": "b"}]),

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 
+from mgcrs_data.errors import DataError
 from mgcrs_data.graph import build
 
 FILM = {
@@ -37,3 +38,15 @@ def test_a_sheet_without_subjects_is_named(tmp_path, caplog):
         pd.DataFrame({"谁": ["元秋"], "职业": ["演员"]}).to_excel(book, sheet_name="其他", index=False)
     assert len(build(tmp_path / "a.xlsx").graph) == 1
     assert "sheet 其他 has no header" in caplog.text
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_relation_that_spells_a_column_of_subjects_makes_no_header(tmp_path, place):
+    rows = ["远山 ||| 导演 ||| 林小舟", "近水 ||| 导演 ||| 陈望"]
+    rows.insert(place, "远山 ||| 片名 ||| 远山之巅")
+    (path := tmp_path / "a.txt").write_text("\n".join(rows), "utf-8")
+    graph = build(path, columns=["subject", "relation", "object"]).graph
+    assert {(row.subject, row.object) for row in graph} >= {("远山", "林小舟"), ("近水", "陈望")}
+    if place:
+        with pytest.raises(DataError, match="--columns"):
+            build(path)

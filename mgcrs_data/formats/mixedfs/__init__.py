@@ -25,8 +25,8 @@ def read(file: InputFile, job: Job) -> Results:
         return sheet.read_sheet(file, builder)
     if not looks_like_json(file):
         return (text_reader(file, builder.vocabulary) or transcript.read_transcript)(file, builder)
-    first = (one for one in islice(unwrapped_records(file, job), FIRST_RECORDS) if isinstance(one, Located))
-    if any(sheet.is_row(record.value, builder.vocabulary) for record in islice(first, 1)):
+    first = [one for one in islice(unwrapped_records(file, job), FIRST_RECORDS) if isinstance(one, Located)]
+    if first and 2 * sum(sheet.is_row(record.value, builder.vocabulary) for record in first) >= len(first):
         return sheet.read_rows(file, builder)
     return dialogues(unwrapped_records(file, job), builder.from_json, split_of(file))
 
@@ -37,13 +37,13 @@ def is_table(file: InputFile) -> bool:
 
 def text_reader(file: InputFile, vocabulary: Vocabulary) -> Callable[[InputFile, Builder], Results] | None:
     """The reader of a text that is no JSON, going by its first lines; None if they are like no dialogue."""
-    # Excel's "Unicode text" is a sheet in a .txt file.
-    if sheet.is_sheet(file, vocabulary):
-        return sheet.read_sheet
     with open_text(file) as stream:
         sample = stream.read(_SAMPLE_CHARACTERS)
     lines = [line for line in sample.split("\n") if line.strip()]
     turns = sum(bool(transcript.spoken(line, vocabulary)) for line in lines)
+    # Excel's "Unicode text" is a sheet in a .txt file.
+    if not turns and sheet.is_sheet(file, vocabulary):
+        return sheet.read_sheet
     if 2 * turns <= len(lines):
         layout, messages = layout_of(sample)
         if messages > max(turns, 1):

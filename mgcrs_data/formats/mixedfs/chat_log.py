@@ -45,7 +45,9 @@ def read_chat_log(file: InputFile, builder: Builder, layout: Layout) -> Results:
         if unknown := [name for name in chat.names if name not in roles]:
             whole = "\n".join(f"{one.time} {one.name}: {one.text}" for one in chat.messages)
             causes = {
-                one.name: builder.unknown_speaker(one.name) for one in chat.messages if one.name in unknown
+                one.name: builder.unknown_speaker(one.name)
+                for one in chat.messages
+                if one.name and one.name not in roles
             }
             yield from (
                 Broken(chat.names[name], causes[name], whole * (name == unknown[0])) for name in unknown
@@ -104,7 +106,7 @@ class _Log:
         date = date_in(entry.stamp)
         day = self._day = date or self._day
         time = entry.stamp if date or not entry.stamp else f"{day} {entry.stamp}".strip()
-        body = entry.body.strip()
+        body = "\n".join(map(str.rstrip, entry.body.strip().split("\n")))
         # Where times have no date, a line below the message gives that of the next.
         above, _, last = body.rpartition("\n")
         if not date and (above or not entry.name) and (found := pattern("day").fullmatch(last)):

@@ -2,7 +2,9 @@
 
 import dataclasses
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -99,6 +101,15 @@ def _with_guesses(table: Table, vocabulary: Vocabulary) -> Table:
     return dataclasses.replace(table, header=header)
 
 
+@lru_cache(maxsize=256)
+def _typed_id(cell: str) -> str:
+    """`7` for `７` or for `7.0`, which pandas makes of a column with gaps; nothing for `nan`."""
+    if cell.lower() in NOTHING:
+        return ""
+    number = cell.removesuffix(".0")
+    return unicodedata.normalize("NFKC", number) if number.isdecimal() else cell
+
+
 class _Sheet:
     def __init__(self, table: Table, builder: Builder, split: Split | None) -> None:
         vocabulary, self._builder = builder.vocabulary, builder
@@ -161,7 +172,7 @@ class _Sheet:
             elif row.value[0].startswith("#") and not any(row.value[place] for place in self._spoken):
                 continue
             elif at is not None and (cell := row.value[at].strip()):
-                id_ = cell if self._exported or cell.lower() not in NOTHING else id_
+                id_ = cell if self._exported else _typed_id(cell) or id_
             yield id_, row
 
     def _dialogue(self, id_: str, rows: Sequence[Row | Broken]) -> Results:

@@ -18,10 +18,10 @@ from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
 from mgcrs_data.formats.records import Record
 
 CONTINUATION = "|"
-_NUMBER = r"(?:(?:turn |第)?[(\[（]?\d{1,4}(?:[.)\]、）轮]|\s)[-\s]*)"
+_NUMBER = r"(?:(?:turn |第)?[(\[（]?\d{1,4}(?:[.)\]、）轮]|\s)[-\s]*+)"
 # A type and a tab may come first, as in the paper's figure. Marks around a name are no part of its spelling.
 _SPOKEN = re.compile(
-    rf"(?i){_NUMBER}?(?:(?P<type>[^\t:：]{{1,40}})\t)?(?P<marks>[-#>\s]*(?P<bold>\*\*|__|\*)?){_NUMBER}?"
+    rf"(?i){_NUMBER}?(?:(?P<type>[^\t:：]{{1,40}})\t)?(?P<marks>[-#>\s]*+(?P<bold>\*\*|__|\*)?){_NUMBER}?"
     r"(?P<name>[^\t:：]{1,24})[:：](?P<text>.*)"
 )
 _SET_OFF = re.compile(
@@ -222,15 +222,20 @@ class _Transcript:
 
     def _of_line(self, turn: Record, following: str | None) -> list[Record]:
         """A line may hold a whole exchange. It does not if the next line is its answer."""
-        turns, text, start, role_of = [turn], turn["text"], 0, self._vocabulary.speaker
-        for match in _INNER_SPEAKER.finditer(text) if ":" in text or "：" in text else ():
+        text, role_of = turn["text"], self._vocabulary.speaker
+        if ":" not in text and "：" not in text:
+            return [turn]
+        names, starts, ends = [turn["speaker"]], [0], []
+        for match in _INNER_SPEAKER.finditer(text):
             role = role_of(name := match[1])
-            is_known = name in self._names or (role is not None and role not in self._roles)
-            if is_known and role != role_of(turns[-1]["speaker"]):
-                turns[-1] = turns[-1] | {"text": text[start : match.start()].strip()}
-                turns.append(turn | {"speaker": name, "text": text[(start := match.end()) :].strip()})
-        is_answered = following and role_of(following) == role_of(turns[-1]["speaker"])
-        return [turn] if is_answered and not turn.get("type") else turns
+            if (name in self._names or role not in (None, *self._roles)) and role != role_of(names[-1]):
+                names.append(name)
+                ends.append(match.start())
+                starts.append(match.end())
+        if following and role_of(following) == role_of(names[-1]) and not turn.get("type"):
+            return [turn]
+        spans = zip(names, starts, [*ends, len(text)], strict=True)
+        return [turn | {"speaker": name, "text": text[start:end].strip()} for name, start, end in spans]
 
 
 def _continued(line: _Line) -> str:

@@ -58,9 +58,17 @@ def _headed(file: InputFile, reading: Reading) -> list[files.Table]:
     guesses = [] if reading.columns else [_roles(reading)]
     try:
         wide = ((roles, LONG[:1]) for roles in (layout().columns, *guesses))
-        return files.read_tables(file, layout().long_columns, LONG, *wide)
+        tables = files.read_tables(file, layout().long_columns, LONG, *wide)
     except files.NoHeaderError:
         return []
+    return [] if all(_is_a_triple(table.header, reading) for table in tables) else tables
+
+
+def _is_a_triple(header: Sequence[str], reading: Reading) -> bool:
+    """Whether what passed for a header is a row of the named columns, such as `远山, 片名, Far Hills`."""
+    roles = dict(zip(header, _with_roles(reading.columns, reading), strict=False))
+    fits = len(header) == len(reading.columns) and not set(LONG) <= set(header)
+    return fits and roles["subject"] in LONG[1:]
 
 
 def _headless(file: InputFile, reading: Reading) -> list[files.Table]:
