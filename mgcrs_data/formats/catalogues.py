@@ -13,9 +13,13 @@ def film_rows(file: InputFile, id_column: str, name_column: str, *optional: str)
         for row in table.rows():
             if isinstance(row, Broken):
                 raise DataError(f"{table.name}, line {row.line}: {row.cause}")
-            cells = dict(zip(table.header, map(str.strip, row.value), strict=True))
-            if not cells[id_column]:
+            # A copy that went through pandas has 75796.0 for 75796.
+            cells = {
+                column: cell.strip().removesuffix("" if column == name_column else ".0")
+                for column, cell in zip(table.header, row.value, strict=True)
+            }
+            if not (cells[id_column] and cells[name_column]):
                 raise DataError(
-                    f"{table.name}, line {row.line}: the film has no {id_column}; is the file cut off?"
+                    f"{table.name}, line {row.line}: a film needs a {id_column} and a {name_column}"
                 )
             yield cells

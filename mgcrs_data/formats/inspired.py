@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from mgcrs_data.corpus.model import Act, Dialogue, Item, Speaker, Turn
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, InputFile, Located, Table, read_tables
+from mgcrs_data.files import Broken, InputFile, Located, Table, read_tables, spelling
 from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.labels import LABELS
 from mgcrs_data.formats.records import dialogues, extra
@@ -14,6 +15,8 @@ from mgcrs_data.formats.registry import FORMATS
 
 _LABELS = LABELS["inspired"]
 _SPEAKERS: dict[str, Speaker] = {"seeker": "user", "recommender": "bot"}
+_spelled = lru_cache(maxsize=256)(spelling)
+_STRATEGIES = {spelling(strategy): strategy for strategy in _LABELS["types"]}
 _OPTIONAL = ("text_with_placeholder", "movies", "genres", "people_names", "second_label")
 _FIRST_CELL = re.compile(r'"?([^\t,;"]*)')
 _NOT_WORDS = re.compile(r"[\W_]+")
@@ -58,7 +61,7 @@ def _to_dialogue(record: dict[str, list[_Sentence]]) -> Dialogue:
         raise DataError("a row of this dialogue has an utt_id that is no number") from error
     named: set[str] = set()
     said = (row for row in rows if row["text"].strip())
-    runs = groupby(said, lambda row: (row["turn_id"].strip(), row["speaker"].strip().lower()))
+    runs = groupby(said, lambda row: (row["turn_id"].strip(), _spelled(row["speaker"])))
     shared = {column: cell for column, cell in rows[0].items() if column in _LABELS["dialogue_columns"]}
     rest = [
         {c: cell for c, cell in row.items() if cell and c != "text" and cell != shared.get(c)} for row in rows
@@ -75,7 +78,7 @@ def _to_dialogue(record: dict[str, list[_Sentence]]) -> Dialogue:
 def _turn(speaker: str, sentences: Sequence[_Sentence], named: set[str]) -> Turn:
     """`named` holds the films of the earlier turns, and gets this turn's."""
     if speaker not in _SPEAKERS:
-        raise DataError(f"the speaker {speaker!r} is neither SEEKER nor RECOMMENDER")
+        raise DataError(f"utt_id {sentences[0]['utt_id']}: {speaker!r} is neither SEEKER nor RECOMMENDER")
     films = [_films(sentence) for sentence in sentences]
     new = [film for film in dict.fromkeys(film for own in films for film in own) if film not in named]
     acts = [
@@ -111,9 +114,9 @@ def _words(text: str) -> str:
 def _acts(sentence: _Sentence, known_films: Iterable[str]) -> Iterator[Act]:
     """A film that is new is no topic, or topic prediction would be item prediction."""
     for label in (sentence["expert_label"], sentence.get("second_label", "")):
-        if not (strategy := "_".join(label.lower().split())):
+        if not _spelled(label):
             continue
-        if strategy not in _LABELS["types"]:
-            raise DataError(f"{label!r} is not a strategy of INSPIRED")
+        if not (strategy := _STRATEGIES.get(_spelled(label))):
+            raise DataError(f"utt_id {sentence['utt_id']}: {label!r} is not a strategy of INSPIRED")
         for topic in [*known_films, *_listed(sentence, "people_names"), *_listed(sentence, "genres")] or [""]:
             yield Act(_LABELS["types"][strategy], topic or None, goal=strategy)

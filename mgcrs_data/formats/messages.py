@@ -45,10 +45,11 @@ def _to_dialogue(record: Record, job: Job) -> Dialogue:
     id_key = _key(record, "ids")
     id_ = _text(record.get(id_key))[0].strip() or job.numbered(content_id("messages", record))
     prompts, turns, rest = [_text(record.get("system"))[0]], list[Turn](), list[Record]()
+    oddities: set[str] = set()
     for fields in checked(record[key], list[Record]):
         role, text, left = _message(fields)
         if role in _SPEAKERS and (oddity := _oddity(text, left)):
-            job.odd(oddity, id_)
+            oddities.add(oddity)
         # A later instruction was unknown to the earlier turns, so it must not be shown with them.
         if role == "system" and not turns:
             prompts.append(text)
@@ -57,6 +58,8 @@ def _to_dialogue(record: Record, job: Job) -> Dialogue:
         else:
             left = fields
         rest.append(left)
+    for oddity in sorted(oddities):
+        job.odd(oddity, id_)
     return Dialogue(
         id=id_,
         corpus="messages",
@@ -70,31 +73,27 @@ def _to_dialogue(record: Record, job: Job) -> Dialogue:
 
 def _chats(records: Iterable[Located[Any] | Broken]) -> Iterator[Located[Any] | Broken]:
     """A bare list of messages is a chat too, and so is a file that is such a list."""
-
-    def is_message(record: Located[Any] | Broken) -> bool:
-        return (
-            isinstance(record, Located)
-            and isinstance(record.value, dict)
-            and bool(_key(record.value, "role_keys"))
-            and not _key(record.value, "lists")
-        )
-
-    for loose, group in groupby(records, is_message):
-        if loose:
+    for are_messages, group in groupby(records, _is_message):
+        if are_messages:
             messages = [record for record in group if isinstance(record, Located)]
             yield Located(messages[0].line, {"messages": [message.value for message in messages]})
             continue
         for record in group:
-            is_list = isinstance(record, Located) and isinstance(record.value, list)
-            yield Located(record.line, {"messages": record.value}) if is_list else record
+            match record:
+                case Located(line, list(listed)):
+                    yield Located(line, {"messages": listed})
+                case _:
+                    yield record
+
+
+def _is_message(record: Located[Any] | Broken) -> bool:
+    fields = record.value if isinstance(record, Located) and isinstance(record.value, dict) else {}
+    return bool(_key(fields, "role_keys")) and not _key(fields, "lists")
 
 
 def _key(fields: Record, spellings: str) -> str:
     """The first of the spellings that the fields have, if any."""
-    for key in _LABELS[spellings]:
-        if key in fields:
-            return key
-    return ""
+    return next(filter(fields.__contains__, _LABELS[spellings]), "")
 
 
 def _message(fields: Record) -> _Message:

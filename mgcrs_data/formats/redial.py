@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
-from typing import Any
 
 from msgspec import Struct
 
@@ -17,17 +16,19 @@ from mgcrs_data.formats.records import Record, checked, dialogues, extra, withou
 
 _MENTION = re.compile(r"@(\d+)")
 _ENTITY = re.compile(r"&#?\w+;")
+# A copy that went through pandas has 368.0 for 368.
+_Id = int | float | str
 
 
 class _Message(Struct, rename={"sender": "senderWorkerId"}):
     text: str
-    sender: int | str
+    sender: _Id
 
 
 class _Conversation(Struct, rename="camel"):
-    conversation_id: int | str
-    initiator_worker_id: int | str
-    respondent_worker_id: int | str
+    conversation_id: _Id
+    initiator_worker_id: _Id
+    respondent_worker_id: _Id
     messages: list[_Message]
     # The source writes an empty list for no films, and null for a title that it has lost.
     movie_mentions: dict[str, str | None] | tuple[()] = ()
@@ -43,17 +44,21 @@ def read(file: InputFile, job: Job) -> Results:
         source = checked(record, _Conversation)
         mentions = dict(source.movie_mentions).items()
         own = {id_: _film(id_, name) for id_, name in mentions if name and id_ not in catalogue}
-        messages: list[Any] = [without(message, "text") for message in record["messages"]]
+        messages = [without(message, "text") for message in record["messages"]]
         return Dialogue(
-            id=str(source.conversation_id),
+            id=_id(source.conversation_id),
             corpus="redial",
             language="en",
-            user_id=str(source.initiator_worker_id),
+            user_id=_id(source.initiator_worker_id),
             turns=tuple(_turns(source, _Films(own, catalogue))),
             extra=extra(without(record, "conversationId", "messages"), "messages", messages),
         )
 
     return dialogues(json_records(file), to_dialogue, split_of(file))
+
+
+def _id(value: _Id) -> str:
+    return str(value).removesuffix(".0")
 
 
 def _film(id_: str, name: str) -> Item:
@@ -92,13 +97,13 @@ class _Films:
 
 def _turns(source: _Conversation, films: _Films) -> Iterator[Turn]:
     speakers: dict[str, Speaker] = {
-        str(source.initiator_worker_id): "user",
-        str(source.respondent_worker_id): "bot",
+        _id(source.initiator_worker_id): "user",
+        _id(source.respondent_worker_id): "bot",
     }
     if len(speakers) == 1:
         raise DataError(f"worker {source.initiator_worker_id} is both the seeker and the recommender")
     said = (message for message in source.messages if message.text.strip())
-    for sender, messages in groupby(said, lambda message: str(message.sender)):
+    for sender, messages in groupby(said, lambda message: _id(message.sender)):
         if sender not in speakers:
             raise DataError(f"worker {sender} sends a message, and is neither the seeker nor the recommender")
         raw = "\n".join([message.text for message in messages])

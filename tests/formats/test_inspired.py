@@ -11,7 +11,7 @@ ROWS = [
     "a|1|SEEKER|1|I liked QUOTATION_MARKUpQUOTATION_MARK.|Up (2009)|||",
     "a|2|RECOMMENDER|2|I just saw a better film.|Us (2019)||personal_experience|",
     "a|3|RECOMMENDER|2|Like Up, Coco is a comedy.|Up (2009);  Coco (2017)|comedy|credibility|",
-    "a|4|RECOMMENDER|2|Watch Coco!|Coco (2017)||encouragement|personal_opinion",
+    "a|4|RECOMMENDER|2|Watch Coco!|Coco (2017)||Encouragement|Personal opinion",
     "b|1|RECOMMENDER|1|Seen Up?|Up (2009)||experience_inquiry|",
 ]
 

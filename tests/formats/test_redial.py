@@ -51,9 +51,20 @@ def test_an_item_is_a_film_that_the_recommender_is_the_first_to_name(write):
 
 
 def test_the_catalogue_gives_a_title_that_a_record_has_lost(write):
-    write("movies_with_mentions.csv", "movieId,movieName,nbMentions\n5,Us (2019),9\n")
+    write("movies_with_mentions.csv", "movieId,movieName,nbMentions\n5.0,Us (2019),9\n")
     records = [record((8, "@5"), movieMentions=films) for films in ({"5": None}, [])]
     assert [d.turns[0].text for d in convert("redial", write("a.jsonl", records))] == ["Us (2019)"] * 2
+
+
+def test_a_row_of_the_catalogue_that_is_no_film_is_named(write):
+    write("movies_with_mentions.csv", "movieId,movieName,nbMentions\n5,Us (2019),9\nTotal,,9\n")
+    with pytest.raises(DataError, match="line 3: a film needs a movieId and a movieName"):
+        convert("redial", write("a.jsonl", [record((8, "@5"))]))
+
+
+def test_numbers_that_pandas_gave_a_point_are_the_same_workers(write):
+    (dialogue,) = convert("redial", write("a.jsonl", [record((7.0, "Hi"), ("8", "Hi"), conversationId=1.0)]))
+    assert (dialogue.id, [turn.speaker for turn in dialogue.turns]) == ("1", ["user", "bot"])
 
 
 def test_a_third_sender_is_named(write):
