@@ -1,5 +1,6 @@
 """Chats in OpenAI's form, with `role` and `content`, and in ShareGPT's, with `from` and `value`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ from mgcrs_data.formats.records import (
 _LABELS = LABELS["messages"]
 ROLES: dict[str, str] = {name: role for role, names in _LABELS["roles"].items() for name in names}
 _SPEAKERS: dict[str, Speaker] = {"user": "user", "bot": "bot"}
+# Messages with such a field are the rows of several chats, which `mixedfs` reads.
+_CHAT_ID = re.compile(r"(?i)(conv|dialog|chat|session|thread).*id")
 
 
 class _Message(NamedTuple):
@@ -88,7 +91,7 @@ def _chats(records: Iterable[Located[Any] | Broken]) -> Iterator[Located[Any] | 
 
 def _is_message(record: Located[Any] | Broken) -> bool:
     fields = record.value if isinstance(record, Located) and isinstance(record.value, dict) else {}
-    return bool(_key(fields, "role_keys")) and not _key(fields, "lists")
+    return bool(_key(fields, "role_keys")) and not (_key(fields, "lists") or any(map(_CHAT_ID.match, fields)))
 
 
 def _key(fields: Record, spellings: str) -> str:
@@ -107,7 +110,7 @@ def _message(fields: Record) -> _Message:
         raise DataError(
             f"{str(fields[role_key])[:40]!r} is not a role; `convert mixedfs` takes other names with --label"
         )
-    if role == "user" and not text_key:
+    if role in _SPEAKERS and not (text_key or _key(fields, "call_keys")):
         raise DataError(f"a message has no content; its fields are {', '.join(fields)[:100]}")
     text, others = _text(fields.get(text_key) or fields.get("refusal"))
     return _Message(role, text, without(fields, role_key, text_key) | ({text_key: others} if others else {}))
@@ -119,14 +122,11 @@ def _text(content: object) -> tuple[str, list[Record]]:
         return "" if content is None else str(content), []
     texts, others = [], []
     for part in checked(content if isinstance(content, list) else [content], list[str | Record]):
-        text = (
-            part
-            if isinstance(part, str)
-            else part.get(_LABELS["text_parts"].get(str(part.get("type", "text")), ""))
-        )
-        if isinstance(text, str):
+        if isinstance(part, str):
+            texts.append(part)
+        elif isinstance(text := part.get(_LABELS["text_parts"].get(str(part.get("type", "text")))), str):
             texts.append(text)
-        elif isinstance(part, dict):
+        else:
             others.append(part)
     return "\n".join(texts), others
 

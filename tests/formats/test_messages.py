@@ -100,13 +100,20 @@ def test_an_image_and_an_empty_message_are_kept_in_extra_and_named(write, caplog
     [
         ([ASK | {"role": "narrator"}], "'narrator' is not a role"),
         ([{"content": "Hi"}], "no role"),
-        ([{"role": "user", "body": "Hi"}, ANSWER], "no content; its fields are role, body"),
+        ([ASK, {"role": "assistant", "body": "Hi"}], "no content; its fields are role, body"),
         ([PROMPT], "no turns"),
     ],
 )
 def test_a_broken_chat_names_its_line_and_cause(write, messages, cause):
     with pytest.raises(DataError, match=f"line 2: .*{cause}"):
         convert("messages", write("a.jsonl", [{"messages": [ASK, ANSWER]}, {"messages": messages}]))
+
+
+def test_the_rows_of_several_chats_are_not_taken_for_one_chat(write):
+    path = write("a.jsonl", [message | {"conversation_id": id_} for id_ in "ab" for message in (ASK, ANSWER)])
+    with pytest.raises(DataError, match="`mgcrs convert mixedfs` reads it"):
+        convert("messages", path)
+    assert convert("auto", path).column("id") == ["a", "b"]
 
 
 def test_an_export_reads_back_with_its_prompt(write, tmp_path):
