@@ -38,6 +38,11 @@ def read(write):
         "**{}**\n{}\n",
         "[10:00] {}: {}\n",
         "{} (10:00): {}\n\n",
+        "{}\n{}\n",
+        "[10:00]\n{}: {}\n",
+        "10:00:01 {}\n{}\n",
+        "2024-01-05 10:00:01,123 [{}] {}\n",
+        "2024-01-05 10:00:01 - {} - {}\n",
         "2024-01-05T10:00:01Z {}: {}\n",
     ],
 )
@@ -73,6 +78,8 @@ def test_a_wider_gap_or_a_title_starts_a_dialogue(read, form, between):
     "more",
     [
         "#1 Up\n#2 Coco",
+        "# 1 Up\n# 2 Coco",
+        "Here\n| question | answer |\n| --- | --- |",
         "1. Up: a comedy\n2. Coco",
         "\nBoth are short.",
         "\n## Comedies\n\n- Up: 96 minutes",

@@ -46,7 +46,8 @@ def text_reader(file: InputFile, vocabulary: Vocabulary) -> Callable[[InputFile,
         return sheet.read_sheet
     if 2 * turns <= len(lines):
         layout, messages = layout_of(sample)
-        if messages > max(turns, 1):
+        # A layout that finds the same turns is the better reading if it explains their times too.
+        if messages >= max(turns + (not layout.has_times), 2):
             return partial(read_chat_log, layout=layout)
     if turns or transcript.has_strangers(lines):
         return transcript.read_transcript

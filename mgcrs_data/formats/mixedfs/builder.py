@@ -52,23 +52,26 @@ class Builder:
             raise unknown[0]
         return self.dialogue(values.stated(fields), rest, turns)
 
-    def unknown_speaker(self, name: str) -> str:
+    def unknown_speaker(self, name: str, otherwise: str = "") -> str:
         """Count a speaker of no known role, and return the fault."""
         advice = "--label NAME=user or NAME=bot says which it is"
-        return self._unknown(f"the speaker {name[:40]!r} is neither the user nor the bot; {advice}")
+        return self._unknown(
+            f"the speaker {name[:40]!r} is neither the user nor the bot; {advice}{otherwise}"
+        )
 
     def _unknown(self, fault: str) -> str:
         self.job.unknown_labels[fault] += 1
         return fault
 
     def turn(self, fields: Record, rest: Record) -> BuiltTurn:
-        for required in ("speaker", "text"):
-            if fields.get(required) is None:
-                raise DataError(
-                    f"it has no {required}; if that has another name, use --field {required}=NAME"
-                )
+        if fields.get("speaker") is None or fields.get("text") is None:
+            lacking = "speaker" if fields.get("speaker") is None else "text"
+            raise DataError(f"it has no {lacking}; if that has another name, use --field {lacking}=NAME")
         name = values.text(fields["speaker"], "the speaker").strip()
         speaker, types = self._labels(name, fields.get("type"))
+        text = values.text(fields["text"], "the text")
+        if len(fields) == 2:
+            return BuiltTurn(Turn(speaker, text), rest, name)
         if not types and fields.get("type"):
             rest["type"] = fields["type"]
         acts = self._acts(types, fields)
@@ -82,7 +85,6 @@ class Builder:
         if (knowledge := values.triples(fields.get("knowledge"))) is None:
             rest["knowledge"] = fields["knowledge"]
         updates = tuple(values.profile(fields.get("profile_updates")))
-        text = values.text(fields["text"], "the text")
         return BuiltTurn(Turn(speaker, text, None, tuple(acts), items, knowledge or (), updates), rest, name)
 
     def _acts(self, types: list[DialogueType], fields: Record) -> list[Act]:
@@ -106,18 +108,15 @@ class Builder:
         if not name:
             raise DataError("the speaker is empty")
         speaker = self.vocabulary.speaker(name)
-        labels = [values.text(label, "the type") for label in values.listed(given, None)]
-        if len(labels) == 1 and not self.vocabulary.type(labels[0]):
-            labels = values.listed(labels[0], values.LIST_SEPARATORS)
         types, unknown = [], [] if speaker else [self.unknown_speaker(name)]
-        for label in labels:
-            if type_ := self.vocabulary.type(label):
+        # The name of one type may hold a comma.
+        is_one = isinstance(given, str) and self.vocabulary.type(given)
+        for label in [given] if is_one else values.listed(given, values.LIST_SEPARATORS) if given else ():
+            if type_ := self.vocabulary.type(label := values.text(label, "the type")):
                 types.append(type_)
             elif label.lower() not in MEDIA:
-                advice = "--label NAME=TYPE says which it is"
-                unknown.append(
-                    self._unknown(f"the type {label[:40]!r} is none of {', '.join(TYPES)}; {advice}")
-                )
+                fault = f"the type {label[:40]!r} is none of {', '.join(TYPES)}"
+                unknown.append(self._unknown(f"{fault}; --label NAME=TYPE says which it is"))
         if unknown or not speaker:
             raise UnknownLabelError(unknown[0])
         return speaker, types

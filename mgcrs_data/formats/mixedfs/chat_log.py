@@ -1,15 +1,16 @@
 """The log that a messenger exports: people's names, a time for each message, and notices among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mgcrs_data.corpus.model import Speaker, Turn
 from mgcrs_data.files import Broken, InputFile, Located, limits, read_text
 from mgcrs_data.formats.job import Results, split_of
 from mgcrs_data.formats.mixedfs.builder import Builder, BuiltTurn
-from mgcrs_data.formats.mixedfs.messengers import Entry, Layout, date_in, pattern
+from mgcrs_data.formats.mixedfs.messengers import Layout, date_in, pattern
 from mgcrs_data.formats.mixedfs.transcript import TITLE
 from mgcrs_data.formats.records import Record
 
@@ -17,7 +18,7 @@ _OTHER: dict[Speaker, Speaker] = {"user": "bot", "bot": "user"}
 _LONG_CHAT = 200
 
 
-class _Message(NamedTuple):
+class _Message(Struct, frozen=True, gc=False):
     """Without a name, it is a notice."""
 
     line: int
@@ -32,11 +33,6 @@ class _Chat:
     messages: list[_Message] = field(default_factory=list)
     names: dict[str, int] = field(default_factory=dict)
     """Each speaker's first line, in that order."""
-
-    def add(self, message: _Message) -> None:
-        self.messages.append(message)
-        if message.name:
-            self.names.setdefault(message.name, message.line)
 
 
 def read_chat_log(file: InputFile, builder: Builder, layout: Layout) -> Results:
@@ -80,46 +76,53 @@ class _Log:
         for entry in self._entries:
             line, at = line + self._text.count("\n", at, entry.start), entry.start
             speaker = entry.name or (speaker if self._layout.follow_ups else "")
+            body, ends_the_chat, rest = self._parted(entry.body)
             if speaker in self._no_speakers:
-                entry = entry._replace(body=f"{speaker}: {entry.body.lstrip()}")
-            body, end, rest = self._parted(entry.body)
-            name = "" if speaker in self._no_speakers else speaker
-            for message in self._messages(entry._replace(name=name, body=body), line):
-                chats[-1].add(message)
-            if end and chats[-1].names:
+                self._add(chats[-1], line, entry.stamp, "", f"{speaker}: {body.lstrip()}")
+            else:
+                self._add(chats[-1], line, entry.stamp, speaker, body)
+            if ends_the_chat and chats[-1].names:
                 chats.append(_Chat())
-            if rest := pattern("rule").sub("", end + rest).strip():
-                chats[-1].add(_Message(line + body.count("\n") + 1, self._day, "", "", rest))
+            if rest:
+                self._add(chats[-1], line + body.count("\n") + 1, "", "", pattern("rule").sub("", rest))
         if len(chats) > 1 and not chats[-1].names:
             chats[-2].messages += chats.pop().messages
         return [chat for chat in chats if chat.names]
 
-    def _parted(self, body: str) -> tuple[str, str, str]:
-        """A message's own text, what ends the chat there, if anything does, and the text after that."""
+    def _parted(self, body: str) -> tuple[str, bool, str]:
+        """A message's own text, whether the chat ends there, and the text from its end on."""
         for line in body.split("\n")[1:-1]:
-            if pattern("rule").fullmatch(line) or (self._is_transcript and TITLE.fullmatch(line)):
-                return body.partition(f"\n{line}\n")
-        return body, "\n" * (self._blank_ends and body.endswith("\n\n")), ""
+            if line and (pattern("rule").fullmatch(line) or (self._is_transcript and TITLE.fullmatch(line))):
+                end = body.index(f"\n{line}\n")
+                return body[:end], True, body[end:]
+        return body, self._blank_ends and body.endswith("\n\n"), ""
 
-    def _messages(self, entry: Entry, line: int) -> Iterator[_Message]:
-        """The message of an entry, and the notices within it."""
-        date = date_in(entry.stamp)
+    def _add(self, chat: _Chat, line: int, stamp: str, name: str, body: str) -> None:
+        """Add a message, and the notices within it."""
+        date = date_in(stamp)
         day = self._day = date or self._day
-        time = entry.stamp if date or not entry.stamp else f"{day} {entry.stamp}".strip()
-        body = "\n".join(map(str.rstrip, entry.body.strip().split("\n")))
-        # Where times have no date, a line below the message gives that of the next.
-        above, _, last = body.rpartition("\n")
-        if not date and (above or not entry.name) and (found := pattern("day").fullmatch(last)):
-            body, self._day = above.strip(), found["date"]
-        if self._layout.quoted and "\n" in body and body[0] == body[-1] == '"':
-            body = body[1:-1].replace('""', '"')
-        body = pattern("edited").sub("", body)
-        notices = pattern("notices").findall(body) if entry.name else [body] * bool(body)
-        if entry.name and (text := pattern("notices").sub("", body).strip() if notices else body):
-            yield _Message(line, day, time, entry.name, text)
-        elif entry.name and not notices:
+        time = stamp if date or not stamp else f"{day} {stamp}".strip()
+        if "\n" in (body := body.strip()) or not name:
+            body = self._unwrapped(body, date)
+        if body.endswith((">", ")")):
+            body = pattern("edited").sub("", body)
+        notices = pattern("notices").findall(body) if name else [body] * bool(body)
+        if name and (text := pattern("notices").sub("", body).strip() if notices else body):
+            chat.messages.append(_Message(line, day, time, name, text))
+            chat.names.setdefault(name, line)
+        elif name and not notices:
             notices = ["(an empty message)"]
-        yield from (_Message(line, day, time, "", f"{entry.name}: " * bool(entry.name) + n) for n in notices)
+        for notice in notices:
+            chat.messages.append(_Message(line, day, time, "", f"{name}: {notice}" if name else notice))
+
+    def _unwrapped(self, body: str, date: str | None) -> str:
+        """Without its quotes; and where times have no date, without a last line that gives the next day's."""
+        *lines, last = map(str.rstrip, body.split("\n"))
+        if not date and (found := pattern("day").fullmatch(last)):
+            self._day, last = found["date"], ""
+        body = "\n".join([*lines, last]).strip()
+        is_quoted = self._layout.quoted and "\n" in body and body[0] == body[-1] == '"'
+        return body[1:-1].replace('""', '"') if is_quoted else body
 
 
 def _roles(names: Sequence[str], builder: Builder) -> dict[str, Speaker]:
@@ -159,8 +162,8 @@ def _dialogue(
     if sum(len(message.text) for message in messages) > limits.RECORD_CHARACTERS:
         yield Broken(said[0].line, f"{limits.TOO_LONG}; --by-day makes a dialogue of each day")
         return
-    turns = [BuiltTurn(Turn(roles[one.name], one.text), _kept(name=one.name, time=one.time)) for one in said]
-    rest = _kept(notices=[_kept(time=one.time, text=one.text) for one in notices])
+    turns = [BuiltTurn(Turn(roles[one.name], one.text), _details(one)) for one in said]
+    rest = {"notices": [_details(one) for one in notices]} if notices else {}
     dialogue = builder.dialogue({"split": split_of(file)}, rest, turns)
     if notices:
         shown = ", ".join(f"line {one.line} {one.text[:50]!r}" for one in notices[:3])
@@ -171,5 +174,9 @@ def _dialogue(
     yield Located(said[0].line, dialogue)
 
 
-def _kept(**fields: object) -> Record:
-    return {name: value for name, value in fields.items() if value}
+def _details(message: _Message) -> Record:
+    """What `extra` keeps: who wrote a message, or what a notice says; and when."""
+    details = {"name": message.name} if message.name else {"text": message.text}
+    if message.time:
+        details["time"] = message.time
+    return details

@@ -4,14 +4,14 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 _FACTS = tomllib.loads(Path(__file__).with_name("messengers.toml").read_text("utf-8"))
-_AROUND_A_NAME = "~ \u00a0\u202f\u200e\u200f\u202a\u202c\u2068\u2069"
+_AROUND_A_NAME = "~, \u00a0\u202f\u200e\u200f\u202a\u202c\u2068\u2069"
 
 
 @cache
@@ -21,18 +21,20 @@ def _compiled(source: str) -> re.Pattern[str]:
     return re.compile(source, re.MULTILINE)
 
 
+@cache
 def pattern(name: str) -> re.Pattern[str]:
     """One of the file's `patterns`. A list of them matches whole lines."""
     source = _FACTS["patterns"][name]
     return _compiled(source if isinstance(source, str) else f"^(?:{'|'.join(source)})$")
 
 
+@lru_cache(maxsize=64)
 def date_in(stamp: str) -> str | None:
     found = _compiled("(?P<date>{date})(?:,? |T)|{time},? (?P<after>{date})").match(stamp)
     return found and (found["date"] or found["after"])
 
 
-class Entry(NamedTuple):
+class Entry(msgspec.Struct, frozen=True, gc=False):
     """A head, and the text from there to the next. `start` is its place in the log."""
 
     start: int
@@ -41,38 +43,49 @@ class Entry(NamedTuple):
     body: str
 
 
+class _Head(msgspec.Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    stamp: str
+    name: str
+
+
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     head: str
     above: bool = False
     follow_ups: bool = False
     quoted: bool = False
 
+    @property
+    def has_times(self) -> bool:
+        return "<stamp>" in self.head
+
     def entries(self, log: str) -> Iterator[Entry]:
         """The first has only the text above the first head."""
         # Phones put narrow and no-break spaces into their times.
         plain = log.replace("\u202f", " ").replace("\u00a0", " ")
-        heads = list(_compiled(f"^[\u200e\ufeff]?{self.head}").finditer(plain))
-        if self.above:
-            heads = list(_true_heads(heads, plain))
-        ends = [*(head.start() for head in heads), len(log)]
-        yield Entry(0, "", "", log[: ends[0]])
-        for head, end in zip(heads, ends[1:], strict=True):
-            name = (head["name"] or "").strip(_AROUND_A_NAME)
-            yield Entry(head.start(), head.groupdict().get("stamp", ""), name, log[head.end() : end])
+        regex = _compiled(f"^[\u200e\ufeff]?{self.head}")
+        timed = self.has_times
+        heads = [
+            _Head(*match.span(), match["stamp"] if timed else "", (match["name"] or "").strip(_AROUND_A_NAME))
+            for match in regex.finditer(plain)
+        ]
+        heads = [_Head(0, 0, "", ""), *(_true_heads(heads, log) if self.above else heads)]
+        for head, end in zip(heads, [*(head.start for head in heads[1:]), len(log)], strict=True):
+            yield Entry(head.start, head.stamp, head.name, log[head.end : end])
 
 
-def _true_heads(heads: list[re.Match[str]], log: str) -> Iterator[re.Match[str]]:
+def _true_heads(heads: list[_Head], log: str) -> Iterator[_Head]:
     """A line of a message, such as `dinner 18:30`, may look like a head, with a new name in an odd place."""
-    after_a_blank = [head.start() < 2 or log[head.start() - 2] == "\n" for head in heads]
+    after_a_blank = [head.start < 2 or log[head.start - 2] == "\n" for head in heads]
     spaced = 2 * sum(after_a_blank[1:]) >= len(heads) > 1
-    names = Counter(
-        head["name"] for head, blank in zip(heads, after_a_blank, strict=True) if blank or not spaced
-    )
+    in_place = [blank or not spaced for blank in after_a_blank]
+    names = Counter(head.name for head in compress(heads, in_place))
     end = -2
-    for head, blank in zip(heads, after_a_blank, strict=True):
-        name, is_first_line = head["name"], head.start() == end + 1
-        if (name and names[name] > (not spaced)) or not (is_first_line or (name and spaced and not blank)):
-            end = head.end()
+    for head, is_in_place in zip(heads, in_place, strict=True):
+        is_odd = head.start == end + 1 or (head.name and not is_in_place)
+        if not is_odd or (head.name and names[head.name] > is_in_place):
+            end = head.end
             yield head
 
 

@@ -37,6 +37,8 @@ TITLE = re.compile(
     rf"(?:(?:dialog(?:ue)?|conversation|chat|session|对话|会话)[-_ #]*{_ORDINAL}|第{_ORDINAL}[段组个]对话)"
     r"(?:[*\]】=\-\s]*|\s*[-–—:：(（].*)|#+ ?\d+|([=-])\1\1+[^=-].*\1{3}"
 )
+_HEADING = re.compile(r"#+ (?!\d+ )")
+_TABLE_RULE = re.compile(r"(?:\| ?:?-+:? ?){2,}\| *")
 _CAPTION = re.compile(r"(?i)(?:title|topic|scene|scenario|date|id|标题|主题|场景|日期) ?[:：].*")
 _PROSE = re.compile(r"[\s|].*|(?:[-*•>]|#\d|\d+[.)、]|```).*|.*[.!?。！？…]|.{61,}")
 _SAMPLE_LINES = 2000
@@ -71,7 +73,8 @@ def spoken(line: str, vocabulary: Vocabulary) -> Record | None:
         bold, text = match["bold"], match["text"]
         if bold and not name.endswith(bold):
             text = text.removeprefix(bold) if text.startswith(bold) else text.removesuffix(bold)
-        return {"speaker": name.strip("*_ "), "text": text.strip(), "type": match["type"]}
+        turn = {"speaker": name.strip("*_ "), "text": text.strip()}
+        return turn | {"type": match["type"]} if match["type"] else turn
     if (match := _SET_OFF.fullmatch(line)) and vocabulary.speaker(name := match["name"] or match["alone"]):
         return {"speaker": name.strip("#* "), "text": (match["text"] or "").strip()}
     return None
@@ -169,7 +172,7 @@ class _Transcript:
         end, blanks = None, 0
         for at, line in reversed(list(enumerate(last.below))):
             blanks = blanks + 1 if _is_blank(line) else 0
-            if blanks > self._gap or TITLE.fullmatch(line.text) or (reopens and re.match("#+ ", line.text)):
+            if blanks > self._gap or TITLE.fullmatch(line.text) or (reopens and _HEADING.match(line.text)):
                 end = at if at or last.turn["text"] else end
             elif not blanks and _PROSE.fullmatch(line.text) and (end is not None or not may_be_titled):
                 break
@@ -193,6 +196,8 @@ class _Transcript:
             if line := next((o for o in loose if o.text[:1] not in "| \t" and not _is_blank(o)), None):
                 where = f"{dialogue.id} (line {line.number})"
                 self._builder.job.odd("lines with no speaker, which continue the turn above", where)
+            if len(dialogue.turns) == 1:
+                self._builder.job.odd("one turn only, between blank lines or titles", dialogue.id)
             yield Located(draft.passages[0].line.number, dialogue)
 
     def _faults(self, draft: _Draft, lines: Sequence[_Line]) -> Iterator[Broken]:
@@ -203,7 +208,7 @@ class _Transcript:
             elif number in starts:
                 continue
             elif (self._numbered or not text[:1].isdigit()) and (name := _stranger(text)):
-                yield Broken(number, self._builder.unknown_speaker(name))
+                yield Broken(number, self._builder.unknown_speaker(name, ". Indent a line that is no turn"))
             elif (word := re.match(r"\w+", text)) and word[0] in self._names:
                 yield Broken(number, f"{text[:20]!r} has no colon after its speaker")
             elif not starts and self._names and not _BLANK.fullmatch(text):
@@ -215,8 +220,11 @@ class _Transcript:
     def _turns(self, passages: Sequence[_Passage]) -> Iterator[Record]:
         for passage, following in zip(passages, [*passages[1:], None], strict=True):
             *turns, last = self._of_line(passage.turn, following and following.turn["speaker"])
+            if not passage.below:
+                yield from (*turns, last)
+                continue
             below = passage.below[: len(passage.below) - _blanks(reversed(passage.below))]
-            text = "\n".join([last["text"], *map(_continued, below)])
+            text = "\n".join([last["text"], *_continued([line.text for line in below])])
             is_exact = last["text"] or (below and below[0].text.startswith(CONTINUATION))
             yield from (*turns, last | {"text": text if is_exact else text.lstrip("\n")})
 
@@ -238,7 +246,8 @@ class _Transcript:
         return [turn | {"speaker": name, "text": text[start:end].strip()} for name, start, end in spans]
 
 
-def _continued(line: _Line) -> str:
-    if line.text.startswith(CONTINUATION):
-        return line.text.removeprefix(CONTINUATION).removeprefix(" ")
-    return line.text.strip()
+def _continued(lines: list[str]) -> list[str]:
+    """The lines of a turn without what marks them as such. The bars of a Markdown table are text."""
+    if any(map(_TABLE_RULE.fullmatch, lines)):
+        return [line.strip() for line in lines]
+    return [line[1:].removeprefix(" ") if line.startswith(CONTINUATION) else line.strip() for line in lines]
