@@ -3,7 +3,7 @@
     python -m benchmarks.graph_data DIR [SCALE]
 
 A tenth of the facts are in two sources, dates in another spelling; some sources disagree; some
-relations go by an alias; a few entries are Japanese or English.
+relations go by an alias; a few entries are Japanese, and a few comments English.
 """
 
 import csv
@@ -79,12 +79,8 @@ class _Generator:
         elif chance < 0.11 and not relation.many:
             yield domain, name, relation.name, self._value(relation)
         elif chance > 0.99:
-            yield (
-                domain,
-                self.random.choice(["となりの", "Return of "]) + str(chance)[-6:],
-                relation.name,
-                value,
-            )
+            japanese = (domain, f"となりの{str(chance)[-6:]}", relation.name, value)
+            yield self.random.choice([japanese, (domain, name, "评论", f"Seen it {str(chance)[-6:]} times")])
 
 
 def generate(folder: Path, scale: float = 1) -> list[Path]:

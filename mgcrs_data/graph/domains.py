@@ -19,11 +19,11 @@ log = logging.getLogger(__name__)
 def fill_domains(claims: Claims, ontology: Ontology) -> None:
     """Give a domain to every claim that has none."""
     open_, sources = is_empty(claims.domain), unplaced_sources(claims, ontology)
-    for rows in sources:
+    for _, rows in sources:
         open_[rows] = False
     _infer(claims, open_, ontology)
-    for rows in sources:
-        place(claims, rows, ontology)
+    for source, rows in sources:
+        place(claims, source, rows, ontology)
 
 
 def _infer(claims: Claims, open_: Mask, ontology: Ontology) -> None:
@@ -40,8 +40,10 @@ def _infer(claims: Claims, open_: Mask, ontology: Ontology) -> None:
     names = [name for name in names if name not in ("", UNKNOWN)] + [UNKNOWN]
     hinted = _marked(claims.subject, claims.hint, open_, names)
     favoured = (hinted, _marked(claims.subject, claims.domain, standing, names))
-    relations = claims.relation.take(rows).renamed(ontology.relation_name)
-    votes = _votes(claims.subject.take(rows), relations, names, ontology)
+    # A year and a rating do not make films of the rows of songs.csv.
+    voting = rows[(is_empty(claims.hint) | ~claims.relation.where(ontology.is_general))[rows]]
+    relations = claims.relation.take(voting).renamed(ontology.relation_name)
+    votes = _votes(claims.subject.take(voting), relations, names, ontology)
     votes += _referred_to(claims, _choose(votes, favoured), names, ontology)
     chosen = _choose(votes, favoured)[claims.subject.codes[rows]]
     _separate_works(claims, rows, chosen, names, ontology)

@@ -67,8 +67,9 @@ def draw(graph: Graph, rows: Ints, path: StrPath) -> None:
 def _edges(graph: Graph, rows: Ints) -> list[_Edge]:
     ontology, domains, part = graph.ontology, graph.coded("domain").words.to_pylist(), list(graph.take(rows))
     subjects: defaultdict[str, set[_Node]] = defaultdict(set)
+    exact = {row.subject for row in part}
     for row in part:
-        for name in (row.subject, title_of(row.subject)):
+        for name in {row.subject} | ({title_of(row.subject)} - exact):
             subjects[name].add(_Node(row.subject, row.domain))
 
     def head(row: GraphRow, home: int) -> _Node:

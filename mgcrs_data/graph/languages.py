@@ -23,15 +23,16 @@ def language_of(names: pa.Array) -> Language:
 def chinese_rows(claims: Claims) -> Mask:
     """The claims about entities that some source describes in Chinese."""
     subject, files = claims.subject, claims.file.codes
-    named, chinese = _has_han(subject.words)[subject.codes], _in_chinese(claims.relation)
+    chinese = _of_subjects(subject, _in_chinese(claims.relation))
     if not chinese.all():
         # JSON from a Chinese site has English keys, and a corpus may hold dialogues in both languages.
-        in_chinese_file = (np.bincount(files, named) >= _CHINESE_SHARE * np.bincount(files))[files]
-        latin = mask(pc.match_substring_regex(subject.words, "[A-Za-z]"))[subject.codes]
-        chinese |= in_chinese_file & (named | ~latin)
-        rows = np.flatnonzero(in_chinese_file & ~chinese)
-        chinese[rows] = _has_han(claims.object.take(rows).text())
-    return _of_subjects(subject, chinese)[subject.codes]
+        named = _in_chinese(subject)
+        rows = np.flatnonzero((np.bincount(files, named) >= _CHINESE_SHARE * np.bincount(files))[files])
+        values = claims.object.take(rows).text()
+        english = _has_latin(subject.words) & _of_subjects(subject, rows[_has_latin(values)])
+        english &= ~_of_subjects(subject, rows[named[rows] | _has_han(values)])
+        chinese |= _of_subjects(subject, rows) & ~english
+    return chinese[subject.codes]
 
 
 def keep_chinese(claims: Claims, ontology: Ontology) -> None:
@@ -79,6 +80,10 @@ def _of_subjects(subject: Coded, rows: Mask | Ints) -> Mask:
 
 def _in_chinese(column: Coded) -> Mask:
     return _has_han(column.words)[column.codes]
+
+
+def _has_latin(words: pa.Array) -> Mask:
+    return mask(pc.match_substring_regex(words, "[A-Za-z]"))
 
 
 def _has_han(words: pa.Array) -> Mask:

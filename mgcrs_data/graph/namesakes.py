@@ -98,7 +98,7 @@ def qualify(claims: Claims, ontology: Ontology) -> None:
 
     numberings, qualifiers = _numberings(records), dict[_Record, str]()
     for (domain, _), namesakes in by_title.items():
-        if len(namesakes) > 1:
+        if len(namesakes) > 1 and len({(numberings[r.file], r.id) if r.id else r for r in namesakes}) > 1:
             # A car or a wine of the next year is another one.
             reach = _YEARS_ABROAD if ontology.covers(domain) else 0
             qualifiers.update(_qualifiers(_entities(namesakes, numberings, makers, reach)))
@@ -158,6 +158,8 @@ def _entities(
 def _join(newcomers: list[_Entity], entities: list[_Entity], reach: int) -> list[_Entity]:
     """Join each pair that has a sign in common and no rival for it. Returns the newcomers that are left."""
     for level in range(len(_Entity().signs(0))):
+        if not (newcomers and entities):
+            break
         holders = defaultdict(list)
         for entity in entities:
             for sign in entity.signs(0)[level]:

@@ -21,6 +21,7 @@ def values(table, relation, *cells):
             for name in ("Face/Off", "Fate/stay night", "乱马1/2", "Fahrenheit 9/11", "你好，李焕英")
         ),
         ("alma mater", "University of California, Berkeley"),
+        ("studio", "Simon &amp; Schuster"),
         ("studio", "Metro/Goldwyn"),
         ("主演", "周迅（饰甲、乙）"),
     ],

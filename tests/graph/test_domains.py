@@ -1,3 +1,6 @@
+import json
+import string
+
 import pytest
 
 from mgcrs_data.graph import build, qa, stats, validate
@@ -24,6 +27,7 @@ def test_a_missing_domain_is_inferred_or_called_unknown(table):
     [
         ("Books 2024.csv", *BOOKS, "books"),
         ("书目.csv", "书名,作者,年份,类型", "红楼梦,曹雪芹,1791,小说", "书目"),
+        ("phones.csv", "Name,Release date,Weight,Price", "Pixel,2016-10-20,143 g,$649", "phones"),
         ("peaks.csv", "Name,Height,Country", "K2,8611m,Pakistan", "peaks"),
         ("games.csv", "Title,Release date,Publisher,Rating", "Doom,Q4 1993,id,M", "games"),
     ],
@@ -37,6 +41,20 @@ def test_a_users_own_domain_keeps_its_words_and_escapes_our_limits(
     }
     assert list(stats(graph).domains) == [domain or inferred]
     assert not validate(graph).errors
+
+
+@pytest.mark.parametrize(
+    ("header", "domain"), [("片名,评分", "movie"), ("Song title,Rating", "music"), ("name,genres", "unknown")]
+)
+def test_a_table_of_general_relations_has_the_domain_that_its_header_names(table, header, domain):
+    assert domains(table("a.csv", "远山,8", header=header)) == {(domain, "远山")}
+
+
+def test_a_folder_with_a_file_for_each_book_is_one_domain(tmp_path):
+    (folder := tmp_path / "books").mkdir()
+    for title in string.ascii_lowercase:
+        (folder / f"{title * 3}.json").write_text(json.dumps([{"title": title, "pages": 7}]))
+    assert domains(folder) == {("books", title) for title in string.ascii_lowercase}
 
 
 def test_questions_about_a_book_do_not_take_it_for_a_film(table):

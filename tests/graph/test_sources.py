@@ -69,6 +69,15 @@ def test_what_a_spreadsheet_adds_is_no_fact(table, lines):
     assert result.rules().items() >= {"empty": 1, "total-row": 1}.items()
 
 
+def test_a_date_that_lost_its_format_is_read_as_the_date(table, lines, caplog):
+    wide = table("films.csv", "英雄,37609,37609", "英雄,33677,", header="片名,上映时间,票房")
+    assert lines(build([wide, table("a.csv", "star,甲,生日,28873")]).graph) == {
+        *("movie,英雄(2002),上映时间,2002-12-19", "movie,英雄(1992),上映时间,1992-03-14"),
+        *("movie,英雄(2002),票房,37609", "star,甲,生日,1979-01-18"),
+    }
+    assert "37609 is read as 2002-12-19" in caplog.text
+
+
 def test_unreadable_rows_stop_the_build_unless_they_may_be_rejected(table):
     source = table("a.csv", "star,甲,职业,演员", "star,甲,职业,演员,歌手")
     with pytest.raises(DataError, match=r"a.csv, line 3: the row has 5 cells"):

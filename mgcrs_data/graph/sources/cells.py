@@ -2,9 +2,8 @@
 
 import ast
 import re
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -15,11 +14,13 @@ from mgcrs_data.graph.ontology import Relation
 from mgcrs_data.graph.sources.sheets import LIST_BREAK, as_text
 
 _LIST_LITERAL = re.compile(r"""[\[{(]\s*(?:['"].*['"][\s,]*)?[\]})]|set\(\)""", re.DOTALL)
-# No mark cuts within these: brackets, thousands, N/A, and what follows the comma of `Downey, Jr.`
+# No mark cuts within these: brackets, thousands, N/A, &amp; and what follows the comma of `Downey, Jr.`
 _WHOLE = (
-    r"《[^《》]*》|“[^“”]*”|[(（][^()（）]*[)）]|\d(?:,\d{3})+(?!\d)|\b[A-Za-z]/[A-Za-z]\b"
+    r"《[^《》]*》|“[^“”]*”|[(（][^()（）]*[)）]|\d(?:,\d{3})+(?!\d)|\b[A-Za-z]/[A-Za-z]\b|&(?:amp|nbsp|quot|#\d+);"
     r"|, ?(?:[JS]r|I{2,3}|IV|Inc|Ltd|LLC|Co|Ph\.?D|M\.D|(?:The|An?)(?=\s*(?:$|[,/|;])))\b|, (?=the )"
 )
+_MAY_HAVE_A_WHOLE = re.compile(r"[《“(（,&A-Za-z]")
+_NOT_PLAIN_CHINESE = re.compile(r"[0-9A-Za-z\u00c0-\u1fff]")
 _IN_NAMES = ("/", ",，")
 """The marks that a name may have in it, the likelier separator first."""
 _FULL_NAME = re.compile(r"[^\x00-\u2e7f]|^(?!.* (?:&|and) ).*\S\s+\S*[^\W\d_]{2}")
@@ -64,18 +65,18 @@ class _Marks:
 
     def __init__(self, marks: str, also: str = "") -> None:
         separator = "|".join(filter(None, [*map(re.escape, marks), also])) or "(?!)"
-        self._any, self._cuts = re.compile(separator), re.compile(f"{_WHOLE}|({separator})")
+        self._every, self._outside = re.compile(separator), re.compile(f"{_WHOLE}|({separator})")
 
     def cut(self, cell: str) -> list[str]:
-        return list(self._parts(cell)) if self._any.search(cell) else [cell]
-
-    def _parts(self, cell: str) -> Iterator[str]:
-        start = 0
-        for match in self._cuts.finditer(cell):
-            if match[1]:
-                yield cell[start : match.start()]
-                start = match.end()
-        yield cell[start:]
+        parts = self._every.split(cell)
+        if len(parts) == 1 or not _MAY_HAVE_A_WHOLE.search(cell):
+            return parts
+        limits = [
+            0,
+            *(end for found in self._outside.finditer(cell) if found[1] for end in found.span()),
+            None,
+        ]
+        return [cell[start:end] for start, end in zip(limits[::2], limits[1::2], strict=True)]
 
 
 class _NameCutter:
@@ -87,20 +88,17 @@ class _NameCutter:
 
     def __init__(self, marks: str, column: list[str]) -> None:
         plain = "".join(mark for mark in marks if mark not in "".join(_IN_NAMES))
-        self._plain = _Marks(plain, r"\s/\s" if "/" in marks else "")
+        self._plain, self._column = _Marks(plain, r"\s/\s" if "/" in marks else ""), column
         self._doubtful = [_Marks("".join(mark for mark in kind if mark in marks)) for kind in _IN_NAMES]
-        self._known = {part.strip() for cell in column for part in self._plain.cut(cell)}
-        self._lists = Counter(
-            kind for kind in self._doubtful for cell in column if self._share(kind.cut(cell)) > 0.5
-        )
 
     def cut(self, cell: str) -> list[str]:
         if len(parts := self._plain.cut(cell)) > 1:
             return parts
         for kind in self._doubtful:
-            share = self._share(parts := kind.cut(cell))
+            if len(parts := kind.cut(cell)) > 1 and not _NOT_PLAIN_CHINESE.search(cell):
+                return parts
             # `Tom Hanks, Zendaya` is a list in a column of lists. On its own it could be `Le Guin, Ursula`.
-            if share > 0.5 or (share and self._lists[kind]):
+            if (share := self._share(parts)) > 0.5 or (share and kind in self._listing):
                 return parts
         return [cell]
 
@@ -109,6 +107,15 @@ class _NameCutter:
         if len(parts) < 2 or any(a[-1:].isdigit() and b[:1].isdigit() for a, b in pairwise(parts)):
             return 0
         names = [name for part in parts if (name := part.strip())]
-        return sum(name in self._known or bool(_FULL_NAME.search(name)) for name in names) / max(
+        return sum(bool(_FULL_NAME.search(name)) or name in self._known for name in names) / max(
             len(names), 1
         )
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {part.strip() for cell in self._column for part in self._plain.cut(cell)}
+
+    @cached_property
+    def _listing(self) -> list[_Marks]:
+        """The marks at which some cell of the column is plainly a list."""
+        return [k for k in self._doubtful if any(self._share(k.cut(cell)) > 0.5 for cell in self._column)]

@@ -22,6 +22,7 @@ class Layout(Struct, frozen=True):
     foreign_relations: list[str]
     makers: list[str]
     columns: dict[str, list[str]]
+    subject_domains: dict[str, str]
     edge_columns: dict[str, list[str]]
     risawoz: dict[str, Database]
 
@@ -46,7 +47,8 @@ class Reading:
     separator: str | None = None
 
     def hint(self, name: str) -> str:
-        """The domain that a name such as `kb_travel.json` or `data.xlsx, sheet 电影` suggests."""
+        """The domain that a name such as `kb_travel.json`, `data.xlsx, sheet 电影` or `片名` suggests."""
         words = re.findall(r"[^\W\d_]+", name.rpartition("/")[2])
         phrases = [*map("".join, pairwise(words)), *words[::-1]]
-        return next((domain.name for domain in map(self.ontology.domain, phrases) if domain), "")
+        domains = (self.ontology.domain(layout().subject_domains.get(text, text)) for text in phrases)
+        return next((domain.name for domain in domains if domain), "")

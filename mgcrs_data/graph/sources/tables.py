@@ -1,5 +1,6 @@
 """Tables: long, with a triple a row, or wide, with an entity a row and a relation a column."""
 
+import datetime
 import logging
 import re
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph.claims import Claim, Claims
 from mgcrs_data.graph.cleaning import cleaning, is_empty, trimmed
-from mgcrs_data.graph.codes import Coded
+from mgcrs_data.graph.codes import Coded, mask
 from mgcrs_data.graph.languages import language_of
 from mgcrs_data.graph.namesakes import split_year
 from mgcrs_data.graph.ontology import Ontology
@@ -23,6 +24,7 @@ from mgcrs_data.graph.values import parse_date
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+|__index_level_\d+__|\s*")
 _PLAIN_YEAR = {"zh": "年份", "en": "Year"}
 _ENDS_IN_A_YEAR = re.compile(r"\d\d?[-/]\d\d?[-/](\d{4})")
+_DAY_NUMBER, _DAY_ZERO = re.compile(r"^[1-6][0-9]{4}$"), datetime.date(1899, 12, 30)
 log = logging.getLogger(__name__)
 
 
@@ -42,7 +44,7 @@ def table_claims(sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         source=named.get("source", blank),
         file=sheet.name,
         domain=_filled(named.get("domain", blank), reading.domain),
-        hint=reading.hint(sheet.name),
+        hint=_hint(sheet, reading),
         id=trimmed(named.get("id", blank)),
     )
     for claims in _long(rows, sheet, reading.ontology) if halves else _wide(rows, sheet, reading):
@@ -50,12 +52,40 @@ def table_claims(sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         places, sources = split(claims.source)
         claims = claims if len(places) == len(claims) else claims.take(places)
         claims.source = _filled(sources, label)
+        _convert_day_numbers(claims, sheet, reading.ontology)
         yield claims
     if sheet.broken:
         unread = (Claim("", row.cause, storable(row.text), label, sheet.name) for row in sheet.broken)
         yield Claims.from_rows(
             [c._replace(rule="unreadable") for c in unread], [r.line for r in sheet.broken]
         )
+
+
+def _hint(sheet: Sheet, reading: Reading) -> str:
+    return reading.hint(sheet.name) or reading.hint(sheet.subject_header)
+
+
+def _convert_day_numbers(claims: Claims, sheet: Sheet, ontology: Ontology) -> None:
+    """A spreadsheet saves a date that has lost its format as 38344. A column of years holds no such days."""
+
+    def is_date(name: str) -> bool:
+        return (
+            (found := ontology.relation(name)) is not None
+            and found.kind == "date"
+            and not ontology.is_general(name)
+        )
+
+    rows = np.flatnonzero(claims.relation.where(is_date))
+    rows = rows[mask(pc.match_substring_regex(claims.object.take(rows).text(), _DAY_NUMBER.pattern))]
+    if len(rows):
+        days = Coded.of(claims.object.take(rows).text())
+        claims.object = claims.object.replaced(rows, days.renamed(_day))
+        first = days.words[0].as_py()
+        log.warning(f"{sheet.name}: {len(rows):,} dates are day numbers; {first} is read as {_day(first)}")
+
+
+def _day(text: str) -> str:
+    return str(_DAY_ZERO + datetime.timedelta(int(text))) if _DAY_NUMBER.fullmatch(text) else text
 
 
 def _filled(column: Coded, default: str) -> Coded:
@@ -126,7 +156,7 @@ def _relation_columns(sheet: Sheet) -> Iterator[tuple[str, Coded]]:
 def _year_column(sheet: Sheet, rows: Claims, reading: Reading) -> str | None:
     """The relation that a year in a title stands for: the table's own, the domain's, or a plain year."""
     ontology, language = reading.ontology, language_of(rows.subject.words)
-    domain = ontology.domain(reading.domain or reading.hint(sheet.name))
+    domain = ontology.domain(reading.domain or _hint(sheet, reading))
     relations = map(ontology.relation, domain.relations) if domain else ontology.relations
     names = [name for name, _ in sheet.columns] + ([] if domain else [_PLAIN_YEAR[language]])
     names += [relation.spelled(language) for relation in relations if relation]
@@ -144,6 +174,6 @@ def _years(rows: Claims, sheet: Sheet, ontology: Ontology) -> Coded:
 
 def _year(text: str) -> str:
     """Even of 01/02/2004, whose day and month cannot be told."""
-    if date := parse_date(text):
+    if date := parse_date(_day(text)):
         return str(date[0])
     return match[1] if (match := _ENDS_IN_A_YEAR.fullmatch(text.strip())) else ""
