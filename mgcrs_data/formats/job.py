@@ -78,7 +78,8 @@ class Job:
         given = [other for other in self.files if other.relative.name.lower() == name]
         found = [other for other in given if Path(other.name).parent == folder]
         if not found and folder.is_dir():
-            found = [InputFile.at(path) for path in sorted(folder.iterdir()) if path.name.lower() == name]
+            beside = (path for path in sorted(folder.iterdir()) if path.name.lower() == name)
+            found = [InputFile.at(path, file.encoding) for path in beside]
         if not found and len(given) == 1:
             found = given
         self.companions += found[:1]

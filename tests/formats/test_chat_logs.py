@@ -119,11 +119,21 @@ def test_an_export_of_several_chats_gives_a_dialogue_for_each(write):
     assert [json.loads(extra)["notices"] for extra in corpus.column("extra")][1] == [{"text": "消息对象:乙"}]
 
 
-def test_each_day_can_be_a_dialogue(write, mgcrs, tmp_path):
-    day = "2024/01/0{}(金)\n10:00\tAnn\ta\n10:01\tBo\tb\n\n"
-    mgcrs("convert", "auto", write("a.txt", day.format(5) + day.format(6)), "--by-day", "-o", tmp_path / "c")
-    _, second = mgcrs_data.load(tmp_path / "c")
-    assert json.loads(second.extra)["turns"][1] == {"name": "Bo", "time": "2024/01/06(金) 10:01"}
+@pytest.mark.parametrize("days", [1, 3])
+def test_each_day_can_be_a_dialogue(write, mgcrs, tmp_path, days):
+    dates = [f"2024/01/0{day + 1}(金)" for day in range(days)]
+    log = "".join(f"{date}\n10:00\tAnn\t{date}?\n10:01\tBo\tYes\n\n" for date in dates)
+    path = write("a.txt", f"{log}2024/02/01\n09:00\tAnn left\n")
+    mgcrs("convert", "auto", path, "--by-day", "-o", tmp_path / "c")
+    corpus = mgcrs_data.load(tmp_path / "c")
+    assert [[turn.text for turn in one.turns] for one in corpus] == [[f"{date}?", "Yes"] for date in dates]
+    assert json.loads(corpus.column("extra")[-1]) == {
+        "turns": [
+            {"name": "Ann", "time": f"{dates[-1]} 10:00"},
+            {"name": "Bo", "time": f"{dates[-1]} 10:01"},
+        ],
+        "notices": [{"text": "Ann left", "time": "2024/02/01 09:00"}],
+    }
 
 
 def test_the_log_of_a_program_is_no_chat(write):

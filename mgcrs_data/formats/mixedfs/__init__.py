@@ -13,6 +13,7 @@ from mgcrs_data.formats.mixedfs import sheet, transcript
 from mgcrs_data.formats.mixedfs.builder import Builder
 from mgcrs_data.formats.mixedfs.chat_log import read_chat_log
 from mgcrs_data.formats.mixedfs.messengers import layout_of
+from mgcrs_data.formats.mixedfs.transcript_lines import has_strangers, spoken
 from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
 from mgcrs_data.formats.records import FIRST_RECORDS, dialogues, unwrapped_records
 
@@ -40,7 +41,7 @@ def text_reader(file: InputFile, vocabulary: Vocabulary) -> Callable[[InputFile,
     with open_text(file) as stream:
         sample = stream.read(_SAMPLE_CHARACTERS)
     lines = [line for line in sample.split("\n") if line.strip()]
-    turns = sum(bool(transcript.spoken(line, vocabulary)) for line in lines)
+    turns = sum(bool(spoken(line, vocabulary)) for line in lines)
     # Excel's "Unicode text" is a sheet in a .txt file.
     if not turns and sheet.is_sheet(file, vocabulary):
         return sheet.read_sheet
@@ -49,6 +50,6 @@ def text_reader(file: InputFile, vocabulary: Vocabulary) -> Callable[[InputFile,
         # A layout that finds the same turns is the better reading if it explains their times too.
         if messages >= max(turns + (not layout.has_times), 2):
             return partial(read_chat_log, layout=layout)
-    if turns or transcript.has_strangers(lines):
+    if turns or has_strangers(lines):
         return transcript.read_transcript
     return sheet.read_sheet if sheet.has_column(file, vocabulary) else None

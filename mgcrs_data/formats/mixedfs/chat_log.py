@@ -11,7 +11,7 @@ from mgcrs_data.files import Broken, InputFile, Located, limits, read_text
 from mgcrs_data.formats.job import Results, split_of
 from mgcrs_data.formats.mixedfs.builder import Builder, BuiltTurn
 from mgcrs_data.formats.mixedfs.messengers import Layout, date_in, pattern
-from mgcrs_data.formats.mixedfs.transcript import TITLE
+from mgcrs_data.formats.mixedfs.transcript_lines import TITLE
 from mgcrs_data.formats.records import Record
 
 _OTHER: dict[Speaker, Speaker] = {"user": "bot", "bot": "user"}
@@ -86,7 +86,7 @@ class _Log:
             if rest:
                 self._add(chats[-1], line + body.count("\n") + 1, "", "", pattern("rule").sub("", rest))
         if len(chats) > 1 and not chats[-1].names:
-            chats[-2].messages += chats.pop().messages
+            chats[-2].messages += chats[-1].messages
         return [chat for chat in chats if chat.names]
 
     def _parted(self, body: str) -> tuple[str, bool, str]:
@@ -151,7 +151,8 @@ def _days(messages: Sequence[_Message]) -> list[list[_Message]]:
         days[-1] += day
         if any(message.name for message in days[-1]):
             days.append([])
-    days[-2] += days.pop()
+    last_notices = days.pop()
+    days[-1] += last_notices
     return days
 
 

@@ -1,7 +1,6 @@
 """A transcript: `Usr:` and `Bot:` lines, and a blank line or a title between dialogues."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
@@ -14,34 +13,21 @@ from mgcrs_data.files import Broken, InputFile, Located, limits, numbered_lines
 from mgcrs_data.files.text import NOT_TEXT, UNDECODED
 from mgcrs_data.formats.job import Results, split_of
 from mgcrs_data.formats.mixedfs.builder import Builder
+from mgcrs_data.formats.mixedfs.transcript_lines import (
+    BLANK,
+    CONTINUATION,
+    HEADING,
+    INNER_SPEAKER,
+    PROSE,
+    TITLE,
+    continued,
+    spoken,
+    stranger,
+)
 from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
 from mgcrs_data.formats.records import Record
 
-CONTINUATION = "|"
-_NUMBER = r"(?:(?:turn |第)?[(\[（]?\d{1,4}(?:[.)\]、）轮]|\s)[-\s]*+)"
-# A type and a tab may come first, as in the paper's figure. Marks around a name are no part of its spelling.
-_SPOKEN = re.compile(
-    rf"(?i){_NUMBER}?(?:(?P<type>[^\t:：]{{1,40}})\t)?(?P<marks>[-#>\s]*+(?P<bold>\*\*|__|\*)?){_NUMBER}?"
-    r"(?P<name>[^\t:：]{1,24})[:：](?P<text>.*)"
-)
-_SET_OFF = re.compile(
-    rf"{_NUMBER}?[\[【](?P<name>[^\]】]{{1,24}})[\]】](?P<text>.*)|(?P<alone>[#*].{{1,24}})"
-)
-_INNER_SPEAKER = re.compile(r"(?:\s|(?<=[。！？；]))(\w{1,12})[:：]")
-_LIKE_A_NAME = re.compile(r"[^\W\d][\w.'-]*(?: [\w.'-]+){0,2} ?")
-_BLANK = re.compile(r"\s*(?:[-=*_]{3,}\s*)?")
-_ORDINAL = r"[\d一二三四五六七八九十]+"
-# `Dialogue 2` with any marks around it, `#2`, or `=== Films ===`.
-TITLE = re.compile(
-    r"(?i)[#*\[【=\-\s]*"
-    rf"(?:(?:dialog(?:ue)?|conversation|chat|session|对话|会话)[-_ #]*{_ORDINAL}|第{_ORDINAL}[段组个]对话)"
-    r"(?:[*\]】=\-\s]*|\s*[-–—:：(（].*)|#+ ?\d+|([=-])\1\1+[^=-].*\1{3}"
-)
-_HEADING = re.compile(r"#+ (?!\d+ )")
-_TABLE_RULE = re.compile(r"(?:\| ?:?-+:? ?){2,}\| *")
-_CAPTION = re.compile(r"(?i)(?:title|topic|scene|scenario|date|id|标题|主题|场景|日期) ?[:：].*")
-_PROSE = re.compile(r"[\s|].*|(?:[-*•>]|#\d|\d+[.)、]|```).*|.*[.!?。！？…]|.{61,}")
-_SAMPLE_LINES = 2000
+_SAMPLE_TURNS = 2000
 
 
 class _Line(NamedTuple):
@@ -63,43 +49,9 @@ class _Draft:
     passages: list[_Passage] = field(default_factory=list)
 
 
-def spoken(line: str, vocabulary: Vocabulary) -> Record | None:
-    """The turn that a line starts, if it begins with the user or the bot."""
-    if line.startswith(CONTINUATION):
-        return None
-    if (match := _SPOKEN.match(line := line.strip())) and vocabulary.speaker(name := match["name"]):
-        if match["type"] and not vocabulary.type(match["type"]):
-            return None
-        bold, text = match["bold"], match["text"]
-        if bold and not name.endswith(bold):
-            text = text.removeprefix(bold) if text.startswith(bold) else text.removesuffix(bold)
-        turn = {"speaker": name.strip("*_ "), "text": text.strip()}
-        return turn | {"type": match["type"]} if match["type"] else turn
-    if (match := _SET_OFF.fullmatch(line)) and vocabulary.speaker(name := match["name"] or match["alone"]):
-        return {"speaker": name.strip("#* "), "text": (match["text"] or "").strip()}
-    return None
-
-
-def has_strangers(lines: Sequence[str]) -> bool:
-    """Whether most lines are the turns of two speakers, of whatever names."""
-    names = Counter(filter(None, map(_stranger, lines)))
-    return len(names) >= 2 and 2 * sum(count for _, count in names.most_common(2)) > len(lines)
-
-
-def _stranger(line: str) -> str | None:
-    """The name at the start of a line that looks like a turn."""
-    match = _SPOKEN.match(line)
-    if not match or match["marks"] != (match["bold"] or "") or TITLE.fullmatch(line) or _CAPTION.match(line):
-        return None
-    name, text = match["name"].strip("*"), match["text"].strip("* ")
-    is_a_time = name[-1:].isdigit() and text[:1].isdigit()
-    is_a_name = _LIKE_A_NAME.fullmatch(name) and not is_a_time and not text.startswith("//")
-    return name.strip() if text and is_a_name else None
-
-
 def read_transcript(file: InputFile, builder: Builder) -> Results:
     passages = _passages(file, builder.vocabulary)
-    top, sample = next(passages), list(islice(passages, _SAMPLE_LINES))
+    top, sample = next(passages), list(islice(passages, _SAMPLE_TURNS))
     transcript = _Transcript(builder, top.below, sample)
     for draft in transcript.drafts(chain(sample, passages), file.name):
         yield from transcript.dialogue(draft, {"split": split_of(file)})
@@ -121,7 +73,7 @@ def _passages(file: InputFile, vocabulary: Vocabulary) -> Iterator[_Passage]:
 
 
 def _is_blank(line: _Line) -> bool:
-    return bool(_BLANK.fullmatch(line.text))
+    return bool(BLANK.fullmatch(line.text))
 
 
 def _blanks(lines: Iterator[_Line]) -> int:
@@ -172,9 +124,9 @@ class _Transcript:
         end, blanks = None, 0
         for at, line in reversed(list(enumerate(last.below))):
             blanks = blanks + 1 if _is_blank(line) else 0
-            if blanks > self._gap or TITLE.fullmatch(line.text) or (reopens and _HEADING.match(line.text)):
+            if blanks > self._gap or TITLE.fullmatch(line.text) or (reopens and HEADING.match(line.text)):
                 end = at if at or last.turn["text"] else end
-            elif not blanks and _PROSE.fullmatch(line.text) and (end is not None or not may_be_titled):
+            elif not blanks and PROSE.fullmatch(line.text) and (end is not None or not may_be_titled):
                 break
         if end is None:
             return None
@@ -196,6 +148,8 @@ class _Transcript:
             if line := next((o for o in loose if o.text[:1] not in "| \t" and not _is_blank(o)), None):
                 where = f"{dialogue.id} (line {line.number})"
                 self._builder.job.odd("lines with no speaker, which continue the turn above", where)
+            if len(built) > len(draft.passages):
+                self._builder.job.odd("a line with both speakers, which is read as their turns", dialogue.id)
             if len(dialogue.turns) == 1:
                 self._builder.job.odd("one turn only, between blank lines or titles", dialogue.id)
             yield Located(draft.passages[0].line.number, dialogue)
@@ -207,11 +161,11 @@ class _Transcript:
                 yield Broken(number, NOT_TEXT)
             elif number in starts:
                 continue
-            elif (self._numbered or not text[:1].isdigit()) and (name := _stranger(text)):
+            elif (self._numbered or not text[:1].isdigit()) and (name := stranger(text)):
                 yield Broken(number, self._builder.unknown_speaker(name, ". Indent a line that is no turn"))
             elif (word := re.match(r"\w+", text)) and word[0] in self._names:
                 yield Broken(number, f"{text[:20]!r} has no colon after its speaker")
-            elif not starts and self._names and not _BLANK.fullmatch(text):
+            elif not starts and self._names and not BLANK.fullmatch(text):
                 if text.startswith("#"):
                     self._builder.job.passed_over[f"the comment {text[:40]!r} below the last dialogue"] = None
                 else:
@@ -224,7 +178,7 @@ class _Transcript:
                 yield from (*turns, last)
                 continue
             below = passage.below[: len(passage.below) - _blanks(reversed(passage.below))]
-            text = "\n".join([last["text"], *_continued([line.text for line in below])])
+            text = "\n".join([last["text"], *continued([line.text for line in below])])
             is_exact = last["text"] or (below and below[0].text.startswith(CONTINUATION))
             yield from (*turns, last | {"text": text if is_exact else text.lstrip("\n")})
 
@@ -234,7 +188,7 @@ class _Transcript:
         if ":" not in text and "：" not in text:
             return [turn]
         names, starts, ends = [turn["speaker"]], [0], []
-        for match in _INNER_SPEAKER.finditer(text):
+        for match in INNER_SPEAKER.finditer(text):
             role = role_of(name := match[1])
             if (name in self._names or role not in (None, *self._roles)) and role != role_of(names[-1]):
                 names.append(name)
@@ -244,10 +198,3 @@ class _Transcript:
             return [turn]
         spans = zip(names, starts, [*ends, len(text)], strict=True)
         return [turn | {"speaker": name, "text": text[start:end].strip()} for name, start, end in spans]
-
-
-def _continued(lines: list[str]) -> list[str]:
-    """The lines of a turn without what marks them as such. The bars of a Markdown table are text."""
-    if any(map(_TABLE_RULE.fullmatch, lines)):
-        return [line.strip() for line in lines]
-    return [line[1:].removeprefix(" ") if line.startswith(CONTINUATION) else line.strip() for line in lines]
