@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from pathlib import Path
 
 from django.conf import settings
 from django.http import JsonResponse
@@ -23,10 +24,24 @@ def stay_local(respond):
     return answer
 
 
+def add_script(respond):
+    """Put form.js into each page, ahead of Label Studio's own scripts."""
+    script = b"<script>" + Path(__file__).with_name("form.js").read_bytes() + b"</script></head>"
+
+    def answer(request):
+        response = respond(request)
+        if not response.streaming and response.headers.get("Content-Type", "").startswith("text/html"):
+            response.content = response.content.replace(b"</head>", script, 1)
+        return response
+
+    return answer
+
+
 if __name__ == "__main__":
     sys.path.insert(0, server.LS_PATH)
     os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
     settings.MIDDLEWARE.insert(0, "__main__.stay_local")
+    settings.MIDDLEWARE.append("__main__.add_script")
     # Browsers share cookies between the ports of a host, so one login would end another.
     settings.SESSION_COOKIE_NAME = (
         "session-" + hashlib.sha256(os.fsencode(settings.BASE_DATA_DIR)).hexdigest()[:8]

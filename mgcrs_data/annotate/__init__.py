@@ -1,7 +1,8 @@
 """Annotation in Label Studio: servers, four kinds of work, a ledger of the labels, agreement and merging."""
 
 from mgcrs_data.annotate.agreeing import FieldAgreement, agreement
-from mgcrs_data.annotate.exchange import Sent, push, serve, stop
+from mgcrs_data.annotate.exchange import Sent, serve, stop
+from mgcrs_data.annotate.handover import push, reassign
 from mgcrs_data.annotate.items.systems import System
 from mgcrs_data.annotate.merging import Merged, merge
 from mgcrs_data.annotate.planning import push_acts, push_quality, push_ratings, push_triples
@@ -26,6 +27,7 @@ __all__ = [
     "push_quality",
     "push_ratings",
     "push_triples",
+    "reassign",
     "serve",
     "status",
     "stop",

@@ -2,8 +2,11 @@
 
 import logging
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from math import log
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from mgcrs_data.annotate.fields import fields_of
 from mgcrs_data.annotate.records import Answer
@@ -19,18 +22,24 @@ _OPEN_FIELDS = ("topic", "attributes", "further_acts", "profile")
 _log = logging.getLogger(__name__)
 
 
+class Tie(NamedTuple):
+    """The answer as it would be if each voter in turn had the casting vote, without repeats."""
+
+    versions: tuple[Answer, ...]
+
+
 class _TieError(Exception):
     pass
 
 
-def aggregate(ballots: Sequence[Ballot], method: Method) -> list[Answer | None]:
-    """The answer to each item, field by field. It is None if any field is tied."""
-    judge, answers = _Judge(ballots, method), list[Answer | None]()
+def aggregate(ballots: Sequence[Ballot], method: Method) -> list[Answer | Tie]:
+    """The answer to each item, field by field. It is a tie if any field is tied."""
+    judge, answers = _Judge(ballots, method), list[Answer | Tie]()
     for number, ballot in enumerate(ballots):
         try:
             answers.append(judge.decide(number, ballot) if len(ballot) > 1 else next(iter(ballot.values())))
         except _TieError:
-            answers.append(None)
+            answers.append(judge.tie(number, ballot))
     return answers
 
 
@@ -39,6 +48,7 @@ class _Judge:
         self._weights: dict[str, dict[str, float]] = {}
         self._beliefs: dict[str, dict[int, dict[Hashable, float]]] = {}
         self._margin = 0.5
+        self._casting: str | None = None
         shared = {number: ballot for number, ballot in enumerate(ballots) if len(ballot) > 1}
         if method == "majority" or not shared:
             return
@@ -55,6 +65,18 @@ class _Judge:
                 self._weights[field] = dawid_skene.weights(column)
             else:
                 self._beliefs[field] = dict(zip(shared, dawid_skene.posteriors(column), strict=True))
+
+    def tie(self, item: int, ballot: Ballot) -> Tie:
+        versions = {}
+        for name, own in ballot.items():
+            self._casting = name
+            # One who chose a topic that lost has no vote to cast on its attributes.
+            with suppress(_TieError):
+                version = replace(self.decide(item, ballot), comment=own.comment)
+                versions[tuple(fields_of(version).values()), version.comment] = version
+        self._casting = None
+        # In an order that does not tell who gave which.
+        return Tie(tuple(sorted(versions.values(), key=repr)))
 
     def decide(self, item: int, ballot: Ballot) -> Answer:
         first = next(iter(ballot.values()))
@@ -112,6 +134,8 @@ class _Judge:
             else:
                 support[value] += self._weights[field][name] if self._weights else 1
         best, second, *_ = sorted(support, key=support.__getitem__, reverse=True)
-        if support[best] - support[second] < self._margin:
+        if support[best] - support[second] >= self._margin:
+            return best
+        if self._casting is None or self._casting not in votes:
             raise _TieError
-        return best
+        return votes[self._casting]

@@ -1,16 +1,18 @@
 """Talking to the servers. The modules that do so are loaded here, since they need the `annotate` extra."""
 
+import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Entry, Round
-from mgcrs_data.annotate.stored import sole_writer
+from mgcrs_data.annotate.recording import Recorder
+from mgcrs_data.annotate.records import Round
 from mgcrs_data.annotate.team import Team
-from mgcrs_data.errors import needs_extra
+from mgcrs_data.errors import MgcrsError, needs_extra
 from mgcrs_data.output import StrPath
 
 _PURPOSE = "working with Label Studio"
+_log = logging.getLogger(__name__)
 
 
 class Sent(NamedTuple):
@@ -47,21 +49,24 @@ def stop(folder: StrPath) -> int:
     return serving.stop(folder)
 
 
-def push(folder: StrPath) -> list[Sent]:
-    """Send whatever is planned and not yet on the servers."""
-    ledger = Ledger.existing(folder)
-    with sole_writer(folder):
-        return send(ledger, list(ledger.rounds.values()))
-
-
 def send(ledger: Ledger, rounds: Sequence[Round]) -> list[Sent]:
     with needs_extra("annotate", _PURPOSE):
         from mgcrs_data.annotate.server import transfer
     return [Sent(*share) for share in transfer.send(ledger, rounds)]
 
 
-def fetch(ledger: Ledger) -> list[Entry]:
+def fetch(ledger: Ledger) -> Recorder:
     """Append what is new on the servers to the ledger."""
     with needs_extra("annotate", _PURPOSE):
         from mgcrs_data.annotate.server import transfer
     return transfer.fetch(ledger)
+
+
+def fetch_if_up(ledger: Ledger, consequence: str) -> bool:
+    """Fetch, and say whether every server answered. If one did not, warn of the `consequence`."""
+    try:
+        fetch(ledger)
+    except MgcrsError as error:
+        _log.warning(f"{error}\n{consequence}")
+        return False
+    return True

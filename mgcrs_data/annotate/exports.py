@@ -33,15 +33,20 @@ class ExportedDraft(Struct, frozen=True, gc=False):
 
 
 class TaskData(Struct, frozen=True, gc=False):
-    """`batch` tells whose task it is, of which round and folder, even in an export that has been renamed."""
+    """`batch` tells whose task it is, of which round and folder, even in an export that has been renamed.
+
+    `returns` is the id of the invalid annotation that the task asks its author to correct.
+    """
 
     key: str = ""
     batch: str = ""
+    returns: int | None = None
 
 
 class ExportedTask(Struct, frozen=True, gc=False):
     id: int
     data: TaskData
+    project: int | None = None
     annotations: list[ExportedAnnotation] = []
     drafts: list[ExportedDraft | int] = []
     draft_exists: bool | None = None  # Only in a listing.

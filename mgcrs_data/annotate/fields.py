@@ -1,6 +1,8 @@
 """An answer as the values on which people can agree or differ."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+
+from msgspec.structs import replace
 
 from mgcrs_data.annotate.records import Answer
 
@@ -17,6 +19,15 @@ def fields_of(answer: Answer) -> dict[str, Hashable]:
         "further_acts": frozenset((act.type, act.topic, frozenset(act.attributes)) for act in further),
         "profile": frozenset((entry.key, entry.value) for entry in answer.profile),
     }
+
+
+def common_part(answers: Sequence[Answer]) -> Answer:
+    """The first answer, with only the attributes, further acts and profile entries that all of them have."""
+    (main, *further), others = answers[0].acts, answers[1:]
+    attributes = tuple(n for n in main.attributes if all(n in other.acts[0].attributes for other in others))
+    shared = (act for act in further if all(act in other.acts[1:] for other in others))
+    profile = tuple(entry for entry in answers[0].profile if all(entry in other.profile for other in others))
+    return Answer((replace(main, attributes=attributes), *shared), profile)
 
 
 def spelled(value: object) -> str:

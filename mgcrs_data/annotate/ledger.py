@@ -10,13 +10,14 @@ from typing import BinaryIO, get_args
 
 import msgspec
 
+from mgcrs_data.annotate.migration import from_format_1
 from mgcrs_data.annotate.records import Accounts, Entry, FormName, Language, Origin, Round, round_name
 from mgcrs_data.annotate.stored import Versioned, decode_stored, private_folder, read_stored
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.output import StrPath, whole_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _RECORD = msgspec.json.Decoder(Entry | Accounts)
 _log = logging.getLogger(__name__)
 
@@ -40,9 +41,8 @@ class Ledger:
     def rounds(self) -> dict[str, Round]:
         names = [round_name(form, again) for form in get_args(FormName) for again in (False, True)]
         paths = {name: self.home / f"{name}.json" for name in names}
-        return {
-            name: read_stored(path, Round, FORMAT_VERSION) for name, path in paths.items() if path.exists()
-        }
+        stored = {name: read_stored(p, Round, FORMAT_VERSION) for name, p in paths.items() if p.exists()}
+        return {name: from_format_1(r) if r.format_version == 1 else r for name, r in stored.items()}
 
     def round(self, form: FormName, language: Language, adjudication: bool = False) -> Round:
         """The stored round of this form, or a new one that `save` will store."""

@@ -6,24 +6,25 @@ from pathlib import Path
 from typing import get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mgcrs_data.annotate import origins
 from mgcrs_data.annotate.adjudication import Settled, plan_adjudication, settle
 from mgcrs_data.annotate.aggregation import Method
-from mgcrs_data.annotate.exchange import send
+from mgcrs_data.annotate.handover import follow_up
 from mgcrs_data.annotate.labelling import labelled
 from mgcrs_data.annotate.ledger import Ledger
 from mgcrs_data.annotate.rating import SystemRatings, publish_ratings
 from mgcrs_data.annotate.records import FormName, Item, round_name
 from mgcrs_data.annotate.statistics.proportion import wilson
 from mgcrs_data.annotate.stored import sole_writer
-from mgcrs_data.annotate.team import Team, team_file
+from mgcrs_data.annotate.team import Team
 from mgcrs_data.annotate.votes import Votes
 from mgcrs_data.corpus import Corpus
-from mgcrs_data.errors import DataError, MgcrsError, UsageError
-from mgcrs_data.files import refuse_overwrite, write_csv
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.files import write_csv
 from mgcrs_data.metrics import Score
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.output import CORPUS, Kind, StrPath, check_output, whole_file
 
 _VOTED: tuple[FormName, ...] = ("acts", "quality", "triples")
 # The reviews that list what got a 0: the file, and the columns that say what it was.
@@ -42,9 +43,11 @@ class Rejected(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
-    """Each item is settled, tied, or open: nobody has labelled it, or an answer to come may break its tie.
+    """Each item is settled, tied, or open: it has fewer labels than were asked for.
 
-    The reviews also have the share of 1s among the settled items, and those that got a 0, which `file` lists.
+    The `provisional` ones among the open have labels that agree so far, and count in the results.
+    `unassigned` ties have no adjudicator, since everyone is a party to them.
+    The reviews also have the share of 1s, and the items that got a 0, which `file` lists.
     """
 
     items: int
@@ -54,10 +57,12 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     share: Score | None = None
     rejected: list[Rejected] = []
     file: str | None = None
+    provisional: int = 0
+    unassigned: int = 0
 
 
 class Merged(Struct, frozen=True):
-    """`corpus` is None if neither acts nor quality were pushed."""
+    """`corpus` is None if neither acts nor quality were pushed, or several corpora and none is chosen."""
 
     corpus: Corpus | None
     outcomes: dict[FormName, Outcome]
@@ -71,72 +76,87 @@ def merge(
     method: Method = "majority",
     adjudicator: str | None = None,
     as_pushed: bool = False,
+    corpus: StrPath | None = None,
+    join: bool = False,
 ) -> Merged:
-    """Settle every round from the ledger alone. Ties go to the servers now, or else with the next push."""
+    """Settle every round from the ledger alone. Ties go to the servers now, or else with the next push.
+
+    Of several corpora that were pushed, `corpus` names the one to label, or `join` makes one of them all.
+    """
     if method not in get_args(Method):
         raise UsageError(f"{method!r} is not a method; the methods are {', '.join(get_args(Method))}")
+    if corpus and join:
+        raise UsageError("--corpus takes one corpus and --join takes all; give one of them")
     ledger = Ledger.existing(folder)
-    names = Team.load(folder).names if adjudicator or team_file(folder).exists() else []
-    if adjudicator and adjudicator not in names:
-        raise UsageError(f"{adjudicator} is not one of the annotators; `mgcrs annotate serve` adds one")
     with sole_writer(folder):
+        team = Team.if_any(folder)
+        if adjudicator and (adjudicator := team.annotator(adjudicator).name) not in team.active:
+            raise UsageError(f"{adjudicator} has left; `mgcrs annotate reassign --to` brings them back")
         if not any(entry.state == "label" for entry in ledger.entries()):
             raise DataError(f"the ledger has no labels yet; fetch them with: mgcrs annotate pull {folder}")
-        votes = Votes(ledger)
-        settled = {
-            form: settle(ledger.rounds[form], votes, method) for form in _VOTED if form in ledger.rounds
-        }
-        corpus = _corpus(ledger, votes, settled, output, as_pushed)
+        corpora = _corpora(ledger, output, as_pushed, corpus, join)
+        votes, rounds = Votes(ledger), [ledger.rounds[form] for form in _VOTED if form in ledger.rounds]
+        settled = {r.form: settle(ledger, r, votes, method, team.leavers, adjudicator) for r in rounds}
+        result = _labelled(corpora, votes, settled) if corpora else None
+        if output and result is not None:
+            result.save(output)
         outcomes = {form: _outcome(ledger, votes, form, own) for form, own in settled.items()}
         ratings = publish_ratings(ledger, votes)
-        for form, own in settled.items():
-            plan_adjudication(
-                ledger, ledger.rounds[form], own.ties, votes, [adjudicator] if adjudicator else names
-            )
-        if names and any(own.ties for own in settled.values()):
-            _send_ties(ledger)
-    return Merged(corpus, outcomes, ratings)
+        if team.active:
+            for round in rounds:
+                ties = plan_adjudication(
+                    ledger, round, settled[round.form].ties, votes, team.active, adjudicator
+                )
+                unassigned = sum(not tie.assignees for tie in ties)
+                outcomes[round.form] = replace(outcomes[round.form], unassigned=unassigned)
+            follow_up(ledger, votes, team, [name for name, r in ledger.rounds.items() if r.adjudication])
+    return Merged(result, outcomes, ratings)
 
 
-def _corpus(
-    ledger: Ledger, votes: Votes, settled: dict[FormName, Settled], output: StrPath | None, as_pushed: bool
-) -> Corpus | None:
-    # Of a dialogue that was pushed for both, the version that the acts belong to comes last, and wins.
-    pushed = dict.fromkeys(
-        o for form in ("quality", "acts") if form in settled for o in ledger.rounds[form].origins
-    )
-    if not pushed:
+def _corpora(
+    ledger: Ledger, output: StrPath | None, as_pushed: bool, chosen: StrPath | None, join: bool
+) -> list[Corpus]:
+    """What is to be labelled: the parts of one corpus, unless the user asks to join several."""
+    if not (by_name := origins.pushed_corpora(ledger)):
         if output:
             _log.warning(f"{output} is not written: only acts and quality make a corpus")
-        return None
+        return []
     if output:
-        inputs = [Corpus.file_of(o.path) for round in ledger.rounds.values() for o in round.origins if o.path]
-        refuse_overwrite(
-            output,
-            [
-                *inputs,
-                *ledger.home.iterdir(),
-                *ledger.folder.glob("servers/*.json"),
-                *ledger.folder.glob("servers/*/*"),
-            ],
+        inputs = [origin.path for round in ledger.rounds.values() for origin in round.origins if origin.path]
+        check_output(output, CORPUS, [*inputs, *ledger.home.iterdir()])
+    if chosen:
+        if (name := origins.name_of(chosen)) not in by_name:
+            raise UsageError(
+                f"{chosen} was not pushed from {ledger.folder}; these were: {', '.join(by_name)}"
+            )
+        by_name = {name: by_name[name]}
+    if len(by_name) > 1 and not join:
+        problem = (
+            f"{len(by_name)} corpora were pushed from {ledger.folder}: {', '.join(by_name)}. "
+            "--corpus CORPUS labels one of them, and --join makes one corpus of all"
         )
-    none = Settled([], [], [])
+        if output:
+            raise UsageError(problem)
+        _log.info(problem)
+        return []
+    return [origins.current(ledger, origin, as_pushed) for parts in by_name.values() for origin in parts]
+
+
+def _labelled(corpora: Sequence[Corpus], votes: Votes, settled: dict[FormName, Settled]) -> Corpus:
+    none = Settled([], [])
     reviews = {
         item.subjects[0].dialogue: {**answer.scores, "comments": _comments(votes, "quality", item)}
         for item, answer in settled.get("quality", none).answers
     }
-    corpora = [origins.current(ledger, origin, as_pushed) for origin in pushed]
-    corpus = labelled(corpora, settled.get("acts", none).answers, reviews)
-    if output:
-        corpus.save(output)
-    return corpus
+    return labelled(corpora, settled.get("acts", none).answers, reviews)
 
 
 def _outcome(ledger: Ledger, votes: Votes, form: FormName, settled: Settled) -> Outcome:
     items = sum(bool(item.subjects) for item in ledger.rounds[form].items)
-    counts = items, len(settled.answers), len(settled.ties), items - len(settled.answers) - len(settled.ties)
+    final, tied = len(settled.answers) - settled.provisional, len(settled.ties)
+    outcome = Outcome(items, final, tied, items - final - tied, provisional=settled.provisional)
     if form not in _LISTS or not settled.answers:
-        return Outcome(*counts)
+        return outcome
     zeros = [item for item, answer in settled.answers if not any(answer.scores.values())]
     rejected = [
         Rejected(i.subjects[0].triple or (i.subjects[0].dialogue,), _comments(votes, form, i)) for i in zeros
@@ -145,7 +165,7 @@ def _outcome(ledger: Ledger, votes: Votes, form: FormName, settled: Settled) -> 
     name, columns = _LISTS[form]
     _write_list(ledger.folder / name, columns, rejected)
     share = wilson(len(settled.answers) - len(zeros), len(settled.answers))
-    return Outcome(*counts, share, rejected, str(ledger.folder / name))
+    return replace(outcome, share=share, rejected=rejected, file=str(ledger.folder / name))
 
 
 def _comments(votes: Votes, form: FormName, item: Item) -> list[str]:
@@ -154,13 +174,6 @@ def _comments(votes: Votes, form: FormName, item: Item) -> list[str]:
 
 
 def _write_list(path: Path, columns: Sequence[str], rejected: Sequence[Rejected]) -> None:
-    with whole_file(path) as file:
-        write_csv(file, [*columns, "comments"], ([*one.subject, "\n".join(one.comments)] for one in rejected))
-
-
-def _send_ties(ledger: Ledger) -> None:
-    try:
-        for sent in send(ledger, [round for round in ledger.rounds.values() if round.adjudication]):
-            _log.info(f"{sent.annotator} adjudicates {sent.tasks:,} ties ({sent.new:,} new) at {sent.url}")
-    except MgcrsError as error:
-        _log.warning(f"{error}\nthe ties are planned; send them with: mgcrs annotate push {ledger.folder}")
+    header = [*columns, "comments"]
+    with whole_file(path, Kind.table("a list of what got a 0", header)) as file:
+        write_csv(file, header, ([*one.subject, "\n".join(one.comments)] for one in rejected))

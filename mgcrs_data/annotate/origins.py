@@ -41,6 +41,31 @@ def register(ledger: Ledger, round: Round, path: str, corpus: Corpus, dialogues:
     round.origins = [*(o for o in round.origins if o != origin and not (path and o.path == path)), origin]
 
 
+def name_of(path: StrPath) -> str:
+    """The splits of a file are one corpus."""
+    return str(Corpus.file_of(path).resolve())
+
+
+def pushed_corpora(ledger: Ledger) -> dict[str, list[Origin]]:
+    """The pushes of each corpus. One that has no file goes by its copy in the ledger.
+
+    Of a dialogue that was pushed for both forms, the version that the acts belong to comes last.
+    """
+    pushed = [o for form in ("quality", "acts") if form in ledger.rounds for o in ledger.rounds[form].origins]
+    corpora: dict[str, list[Origin]] = {}
+    owners: dict[str, str] = {}
+    for origin in dict.fromkeys(pushed):
+        name = name_of(origin.path or ledger.copy_of(origin))
+        ids = set(map(str, Corpus.load(ledger.copy_of(origin)).column("id")))
+        # A corpus that has all the dialogues of an earlier one is that one, moved or grown.
+        for earlier in {owners[id_] for id_ in ids if id_ in owners} - {name}:
+            if {id_ for id_, owner in owners.items() if owner == earlier} <= ids:
+                del corpora[earlier]
+        owners |= dict.fromkeys(ids, name)
+        corpora.setdefault(name, []).append(origin)
+    return corpora
+
+
 def current(ledger: Ledger, origin: Origin, as_pushed: bool) -> Corpus:
     """The corpus as it is now, if its utterances are those that were labelled. If it is gone, the copy."""
     pushed = Corpus.load(ledger.copy_of(origin))

@@ -15,6 +15,7 @@ from mgcrs_data.annotate import origins
 from mgcrs_data.annotate.assignment import assign
 from mgcrs_data.annotate.exchange import Sent, send
 from mgcrs_data.annotate.items.acts import act_items
+from mgcrs_data.annotate.items.gold import GoldTable
 from mgcrs_data.annotate.items.reviews import quality_items, triple_items
 from mgcrs_data.annotate.items.systems import System, rating_items
 from mgcrs_data.annotate.ledger import Ledger
@@ -61,6 +62,8 @@ def push_quality(
     corpus: Corpus | StrPath,
     *,
     gold: StrPath | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
     overlap: int | None = None,
     language: Language | None = None,
     seed: int = 0,
@@ -68,7 +71,8 @@ def push_quality(
     """Ask whether each dialogue is fit for real use."""
     with _Plan.of(folder, overlap, language, seed) as plan:
         round, dialogues = plan.corpus("quality", corpus)
-        plan.add(round, quality_items(dialogues, round.language, gold), shuffle=True)
+        items = quality_items(dialogues, round.language, GoldTable(gold, encoding, separator))
+        plan.add(round, items, shuffle=True)
         return plan.send()
 
 
@@ -78,6 +82,8 @@ def push_triples(
     *,
     sample: int = AUDITED_TRIPLES,
     gold: StrPath | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
     overlap: int | None = None,
     language: Language | None = None,
     seed: int = 0,
@@ -94,7 +100,8 @@ def push_triples(
                 "be of two graphs; push it from a new folder"
             )
         round.origins = [Origin(str(Path(graph.name).resolve()), graph.digest)]
-        plan.add(round, triple_items(graph, round.language, sample, seed, gold), shuffle=True)
+        items = triple_items(graph, round.language, sample, seed, GoldTable(gold, encoding, separator))
+        plan.add(round, items, shuffle=True)
         return plan.send()
 
 
@@ -104,6 +111,8 @@ def push_ratings(
     *,
     sample: int = RATED_DIALOGUES,
     gold: StrPath | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
     overlap: int | None = None,
     language: Language | None = None,
     seed: int = 0,
@@ -118,7 +127,8 @@ def push_ratings(
                     f"{system.name} has changed since it was pushed, or was pushed for another task; "
                     "push it from a new folder"
                 )
-        for form, items in rating_items(systems, first.language, sample, seed, gold).items():
+        table = GoldTable(gold, encoding, separator)
+        for form, items in rating_items(systems, first.language, sample, seed, table).items():
             round = first if form == "ratings" else plan.ledger.round(form, first.language)
             round.origins = list(known.values())
             plan.add(round, items, shuffle=True)
@@ -127,7 +137,7 @@ def push_ratings(
 
 class _Plan:
     def __init__(self, folder: StrPath, overlap: int | None, language: Language | None, seed: int) -> None:
-        self.ledger, self._names = Ledger(folder), Team.load(folder).names
+        self.ledger, self._names = Ledger(folder), Team.load(folder).active
         self._overlap, self._language, self._seed = overlap, language, seed
         self._rounds: list[Round] = []
         if overlap is not None and not 1 <= overlap <= len(self._names):

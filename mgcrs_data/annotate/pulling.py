@@ -9,11 +9,13 @@ from msgspec import Struct
 
 from mgcrs_data.annotate.exchange import fetch
 from mgcrs_data.annotate.exports import ExportedTask
+from mgcrs_data.annotate.handover import follow_up
 from mgcrs_data.annotate.ledger import Ledger
 from mgcrs_data.annotate.rating import publish_ratings
 from mgcrs_data.annotate.recording import Recorder
 from mgcrs_data.annotate.records import Entry
 from mgcrs_data.annotate.stored import sole_writer
+from mgcrs_data.annotate.team import Team
 from mgcrs_data.annotate.votes import Votes
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, find_inputs, json_records
@@ -28,21 +30,31 @@ class Pulled(Struct, frozen=True):
     warnings: list[Finding]
 
 
-def pull(folder: StrPath, exports: Sequence[StrPath] = ()) -> Pulled:
-    """Append what is new to the ledger. With `exports`, read those JSON files, and call no server."""
+def pull(folder: StrPath, exports: Sequence[StrPath] = (), *, encoding: str | None = None) -> Pulled:
+    """Append what is new to the ledger, pass on what was skipped, and return what is invalid to its author.
+
+    With `exports`, read those JSON files, and call no server.
+    """
     ledger = Ledger.existing(folder)
     with sole_writer(folder):
-        added = _read_exports(ledger, exports) if exports else fetch(ledger)
-        votes = Votes(ledger)
+        recorder = _read_exports(ledger, exports, encoding) if exports else fetch(ledger)
+        votes, team = Votes(ledger), Team.if_any(folder)
         publish_ratings(ledger, votes)
+        if not exports:
+            follow_up(ledger, votes, team)
+
+    def link(entry: Entry) -> str | None:
+        page = recorder.page_of(entry)
+        return team.url_of(entry.assignee) + page if page and entry.assignee in team.names else None
+
     # A draft that is gone has mostly been submitted.
-    states = Counter(str(entry.state) for entry in added if not (entry.is_draft and entry.state == "deleted"))
-    return Pulled(dict(states), votes.findings())
+    states = Counter(str(e.state) for e in recorder.added if not (e.is_draft and e.state == "deleted"))
+    return Pulled(dict(states), votes.findings(link))
 
 
-def _read_exports(ledger: Ledger, paths: Sequence[StrPath]) -> list[Entry]:
+def _read_exports(ledger: Ledger, paths: Sequence[StrPath], encoding: str | None) -> Recorder:
     recorder = Recorder(ledger)
-    with find_inputs(paths) as files:
+    with find_inputs(paths, encoding) as files:
         for file in (file for file in files if file.named or file.suffix == ".json"):
             tasks, count, before = _tasks(file), 0, recorder.strays
             while page := list(islice(tasks, 1000)):
@@ -51,7 +63,7 @@ def _read_exports(ledger: Ledger, paths: Sequence[StrPath]) -> list[Entry]:
             if (strays := recorder.strays - before) and strays == count:
                 raise DataError(f"none of the tasks in {file.name} was pushed from {ledger.folder}")
     recorder.warn_of_strays()
-    return recorder.added
+    return recorder
 
 
 def _tasks(file: InputFile) -> Iterator[ExportedTask]:

@@ -26,7 +26,8 @@ class Recorder:
         self._rounds = {r.id: (r, {item.key: item for item in r.items}) for r in ledger.rounds.values()}
         self._known = set(map(_version, ledger.entries()))
         self._latest = latest(ledger.entries())
-        self._seen: set[object] = set()
+        # The page of each annotation's task, and under its round, assignee and key, that of each task.
+        self._pages: dict[object, str] = {}
 
     def record(self, tasks: Iterable[ExportedTask], live: bool = True) -> None:
         """What a `live` server has is current, whatever was thought deleted. A file may be old."""
@@ -39,8 +40,10 @@ class Recorder:
                 continue
             if assignee not in accounts:
                 accounts[assignee] = self._ledger.accounts(assignee)
+            page = f"/projects/{task.project}/data?task={task.id}" if task.project else ""
+            self._pages[round.name, assignee, task.data.key] = page
             for entry in self._entries(round, items[task.data.key], assignee, task, accounts[assignee]):
-                self._seen.add(entry.identity)
+                self._pages[entry.identity] = page
                 before = self._latest.get(entry.identity)
                 if _version(entry) not in self._known or (live and before and before.state == "deleted"):
                     self._known.add(_version(entry))
@@ -53,9 +56,13 @@ class Recorder:
             [
                 replace(entry, state="deleted", pulled_at=self._now, answer=None, result=msgspec.Raw(b"null"))
                 for identity, entry in self._latest.items()
-                if identity[:2] in batches and identity not in self._seen and entry.state != "deleted"
+                if identity[:2] in batches and identity not in self._pages and entry.state != "deleted"
             ]
         )
+
+    def page_of(self, entry: Entry) -> str | None:
+        """Where on its server an annotation can be corrected, if its task was among those recorded."""
+        return self._pages.get(entry.identity) or self._pages.get(entry.identity[:3])
 
     def warn_of_strays(self) -> None:
         if self.strays:

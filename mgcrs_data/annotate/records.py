@@ -1,8 +1,10 @@
 """What the ledger keeps: the rounds as they were planned, and every version of every annotation."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, ProfileEntry
 from mgcrs_data.ratings import RatedTask
@@ -31,10 +33,12 @@ class Subject(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Item(Struct, frozen=True, omit_defaults=True, gc=False):
-    """One question. Only `key`, `html`, `candidates` and `suggestion` ever reach a server.
+    """One question. Its `subjects` and `gold` never reach a server.
 
     A gold item from outside the data has no subject; a reply that several systems gave has several.
-    `candidates` maps each topic on offer to its relations.
+    `candidates` maps each topic on offer to its relations, and `attributes` are those that have a box.
+    `follows` is the key of the turn before. `withdrawn` are those who had the item, and have it no longer.
+    A tie has the `versions` between which it lies, and is `named` if the coordinator chose its adjudicator.
     """
 
     key: str
@@ -45,6 +49,20 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     shows_own_labels: bool = False
     gold: Answer | None = None
     assignees: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()
+    follows: str = ""
+    withdrawn: tuple[str, ...] = ()
+    versions: tuple[Answer, ...] = ()
+    named: bool = False
+
+    def was_given_to(self, name: str) -> bool:
+        return name in self.assignees or name in self.withdrawn
+
+    def given_to(self, names: Iterable[str]) -> "Item":
+        """The item with these assignees, and no others."""
+        assignees = tuple(dict.fromkeys(names))
+        withdrawn = tuple(name for name in self.withdrawn + self.assignees if name not in assignees)
+        return replace(self, assignees=assignees, withdrawn=withdrawn)
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):

@@ -1,25 +1,22 @@
 """How far each annotator is, and how they work."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
 from msgspec import Struct, structs
 
-from mgcrs_data.annotate.exchange import fetch
+from mgcrs_data.annotate.exchange import fetch_if_up
 from mgcrs_data.annotate.fields import fields_of
 from mgcrs_data.annotate.ledger import Ledger
 from mgcrs_data.annotate.records import Answer, Entry, Round
 from mgcrs_data.annotate.stored import sole_writer
 from mgcrs_data.annotate.team import Team
 from mgcrs_data.annotate.votes import Votes
-from mgcrs_data.errors import MgcrsError
 from mgcrs_data.output import StrPath
 
 # Gold is judged on the main act. Profile entries are free text, and many corpora have none.
 _UNGRADED = {"further_acts", "profile"}
-_log = logging.getLogger(__name__)
 
 
 class Work(Struct, frozen=True, kw_only=True):
@@ -54,17 +51,13 @@ class Status(Struct, frozen=True):
 
 def status(folder: StrPath) -> Status:
     """Pull, and sum up the ledger."""
-    team, current = Team.load(folder), True
+    team = Team.load(folder)
     with sole_writer(folder):
         ledger = Ledger(folder)
-        try:
-            fetch(ledger)
-        except MgcrsError as error:
-            _log.warning(f"{error}\nthe figures are those of the last pull")
-            current = False
+        current = fetch_if_up(ledger, "the figures are those of the last pull")
     votes, rounds = Votes(ledger), list(ledger.rounds.values())
     odd = list(votes.irregular())
-    urls = {annotator.name: team.servers[annotator.server].url for annotator in team.annotators}
+    urls = {name: team.url_of(name) for name in team.names}
     people = []
     for name in dict.fromkeys([*urls, *(entry.annotator for entry in ledger.entries())]):
         by_round = {round.name: _work(name, [round], votes, odd) for round in rounds}

@@ -34,11 +34,15 @@ class Server(Struct):
 
 
 class Annotator(Struct):
-    """`server` is a key of `Team.servers`. An existing server's accounts are the lab's own business."""
+    """`server` is a key of `Team.servers`. An existing server's accounts are the lab's own business.
+
+    One who has `left` gets no more work, and their labels stand.
+    """
 
     name: str
     server: str
     login: Login | None = None
+    left: bool = False
 
 
 class Team(Struct):
@@ -55,6 +59,11 @@ class Team(Struct):
             )
         return read_stored(team_file(folder), cls, FORMAT_VERSION)
 
+    @classmethod
+    def if_any(cls, folder: StrPath) -> "Team":
+        """A ledger that was copied without its servers has a team of nobody."""
+        return cls.load(folder) if team_file(folder).exists() else cls("separate")
+
     def save(self, folder: StrPath) -> None:
         with whole_file(team_file(folder)) as file:
             os.fchmod(file.fileno(), 0o600)
@@ -63,6 +72,23 @@ class Team(Struct):
     @property
     def names(self) -> list[str]:
         return [annotator.name for annotator in self.annotators]
+
+    @property
+    def active(self) -> list[str]:
+        return [annotator.name for annotator in self.annotators if not annotator.left]
+
+    @property
+    def leavers(self) -> list[str]:
+        return [annotator.name for annotator in self.annotators if annotator.left]
+
+    def annotator(self, name: str) -> Annotator:
+        for one in self.annotators:
+            if one.name.casefold() == name.casefold():
+                return one
+        raise UsageError(f"{name} is not one of the annotators; `mgcrs annotate serve` adds one")
+
+    def url_of(self, name: str) -> str:
+        return self.servers[self.annotator(name).server].url
 
     def name_of(self, email: str) -> str:
         """The annotator who has this account. Anyone else goes by the address."""

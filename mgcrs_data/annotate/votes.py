@@ -1,18 +1,22 @@
 """What the ledger's history comes to: one answer for each person and item, and what is not an answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
 
 from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Entry, Item
+from mgcrs_data.annotate.records import Entry, Item, Round
+from mgcrs_data.annotate.spelling import respell
 from mgcrs_data.corpus.validation import place
 from mgcrs_data.findings import Finding
 
 _MESSAGES = {
     "skip": "{annotator} skipped it",
     "draft": "{annotator} has a draft that is not submitted",
-    "invalid": "{annotator}'s answer is not taken: {problem}",
+    "invalid": "{annotator}'s answer is not taken until they correct it: {problem}",
     "edited_by_another": "{annotator}'s answer is not taken as it now is: {problem}",
     "deleted": "{annotator}'s annotation was deleted on the server; what the ledger has of it stands",
+    "withdrawn": "{annotator}'s answer is not taken: the tie is not theirs to settle",
 }
 
 
@@ -27,13 +31,13 @@ class Votes:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._labels: dict[tuple[str, str], dict[str, Entry]] = {}
-        self._skips: set[tuple[str, str, str]] = set()
+        self._unusable: dict[tuple[str, str, str], Entry] = {}
         own = latest(entry for entry in ledger.entries() if entry.state in ("label", "skip", "invalid"))
-        for entry in sorted(own.values(), key=lambda entry: entry.updated_at):
+        for entry in sorted(self._respelled(own.values()), key=lambda entry: entry.updated_at):
             if entry.state == "label":
                 self._labels.setdefault((entry.round, entry.key), {})[entry.annotator] = entry
             else:
-                self._skips.add((entry.round, entry.key, entry.assignee))
+                self._unusable[entry.round, entry.key, entry.assignee] = entry
 
     def labels(self, round: str, item: Item) -> dict[str, Entry]:
         """By the name of who gave each."""
@@ -43,31 +47,71 @@ class Votes:
         """Whether this person's task has a label, or they gave theirs on another's."""
         return any(assignee in (e.assignee, e.annotator) for e in self.labels(round, item).values())
 
-    def awaited(self, round: str, item: Item) -> bool:
-        """Whether anyone has yet to get to it."""
-        return any(
-            not self.labelled(round, item, name) and (round, item.key, name) not in self._skips
-            for name in item.assignees
-        )
+    def skipped(self, round: str, item: Item, assignee: str) -> bool:
+        return bool((entry := self._in_place_of_label(round, item, assignee)) and entry.state == "skip")
+
+    def invalid(self, round: str, item: Item, assignee: str) -> Entry | None:
+        """The annotation that this person has yet to correct."""
+        entry = self._in_place_of_label(round, item, assignee)
+        return entry if entry and entry.state == "invalid" else None
+
+    def awaited(self, round: str, item: Item) -> list[str]:
+        """The assignees who have yet to get to it."""
+        return [
+            n for n in item.assignees if not (self.labelled(round, item, n) or self.skipped(round, item, n))
+        ]
+
+    def rulings(self, round: Round, tie: Item) -> list[Entry]:
+        """The answers to a tie that count: its adjudicator's, and on their task that of anyone neutral."""
+        parties = self.labels(round.form, tie)
+        return [
+            entry
+            for name, entry in self.labels(round.name, tie).items()
+            if name in tie.assignees or (entry.assignee in tie.assignees and name not in parties)
+        ]
 
     def irregular(self) -> Iterator[Entry]:
-        """The annotations that are no plain labels as they now are, and the open drafts."""
+        """The annotations that are no plain labels as they now are, unless corrected, and the open drafts."""
         for entry in latest(self._ledger.entries()).values():
-            if entry.state != "label" and not (entry.is_draft and entry.state == "deleted"):
+            labels = self._labels.get((entry.round, entry.key), {})
+            corrected = entry.state == "invalid" and entry.annotator in labels
+            if not (entry.state == "label" or corrected or (entry.is_draft and entry.state == "deleted")):
                 yield entry
 
-    def findings(self) -> list[Finding]:
-        items = {
-            (name, item.key): item for name, round in self._ledger.rounds.items() for item in round.items
-        }
+    def findings(self, link: Callable[[Entry], str | None]) -> list[Finding]:
+        rounds = self._ledger.rounds
+        items = {(name, item.key): item for name, round in rounds.items() for item in round.items}
+        odd = [(str(entry.state), entry) for entry in self.irregular()] + [
+            ("withdrawn", entry)
+            for round in rounds.values()
+            for tie in (round.items if round.adjudication else ())
+            for entry in self.labels(round.name, tie).values()
+            if entry not in self.rulings(round, tie)
+        ]
         return [
             Finding(
-                entry.state.replace("_", "-"),
+                rule.replace("_", "-"),
                 f"{entry.round}, {_where(items.get((entry.round, entry.key)))}task {entry.key}",
-                _MESSAGES[entry.state].format(annotator=entry.annotator, problem=entry.problem),
+                _MESSAGES[rule].format(annotator=entry.annotator, problem=entry.problem)
+                + (f"; see {url}" if (url := link(entry)) else ""),
             )
-            for entry in self.irregular()
+            for rule, entry in odd
         ]
+
+    def _in_place_of_label(self, round: str, item: Item, assignee: str) -> Entry | None:
+        entry = self._unusable.get((round, item.key, assignee))
+        return entry if entry and not self.labelled(round, item, assignee) else None
+
+    def _respelled(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        acts = []
+        for entry in entries:
+            if entry.answer and entry.answer.acts:
+                acts.append((entry, entry.answer))
+            else:
+                yield entry
+        items = self._ledger.rounds["acts"].items if acts else []
+        for (entry, _), answer in zip(acts, respell(items, [answer for _, answer in acts]), strict=True):
+            yield replace(entry, answer=answer)
 
 
 def _where(item: Item | None) -> str:

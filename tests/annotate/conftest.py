@@ -9,6 +9,7 @@ import pytest
 
 from mgcrs_data import annotate, bench, corpus, formats, graph
 from mgcrs_data.annotate import forms
+from mgcrs_data.annotate.forms.results import chosen
 from mgcrs_data.annotate.ledger import Ledger
 from mgcrs_data.annotate.records import Answer
 from mgcrs_data.annotate.team import Annotator, Login, Server, Team
@@ -38,10 +39,14 @@ def saved(tmp_path):
     return save
 
 
-def _answer(given):
+def _result(planned, item, given):
+    """A raw result as it is, and anything else as the form gives it when it is filled in by hand."""
+    if isinstance(given, list):
+        return given
     if isinstance(given, dict):
-        return Answer(scores=given)
-    return Answer((given,)) if isinstance(given, corpus.Act) else given
+        given = Answer(scores=given)
+    result = forms.result_of(planned.form, item, Answer((given,)) if isinstance(given, corpus.Act) else given)
+    return [chosen("ruling", ["own"]), *result] if planned.name == "acts-adjudication" else result
 
 
 class Offline:
@@ -73,9 +78,7 @@ class Offline:
         planned, tasks = Ledger(self.folder).rounds[round], []
         for number, (item, given) in enumerate(zip(planned.items, answers, strict=False)):
             if given is not None:
-                result = (
-                    given if isinstance(given, list) else forms.result_of(planned.form, item, _answer(given))
-                )
+                result = _result(planned, item, given)
                 annotation = {"id": number, "result": result, "completed_by": 1, "updated_by": 1}
                 annotation |= {"updated_at": f"2026-01-01T00:00:00.{next(self._ticks):06}Z"} | fields
                 tasks.append({"id": number, **forms.task(planned, item, name), "annotations": [annotation]})
@@ -108,8 +111,8 @@ class Person:
 
     def project(self, folder, round="acts", of=None):
         batch = Ledger(folder).rounds[round].batch(of or self.name)
-        (found,) = [p["id"] for p in self.call("GET", "projects/")["results"] if batch in p["description"]]
-        return found
+        projects = self.call("GET", "projects/", params={"include": "id,description"})["results"]
+        return max(project["id"] for project in projects if batch in project["description"])
 
     def tasks(self, folder, round="acts", of=None):
         query = {"exportType": "JSON", "download_all_tasks": "true"}
@@ -122,10 +125,7 @@ class Person:
         items = {item.key: item for item in planned.items}
         for task, given in zip(self.tasks(folder, round), answers, strict=False):
             if given is not None:
-                item = items[task["data"]["key"]]
-                result = (
-                    given if isinstance(given, list) else forms.result_of(planned.form, item, _answer(given))
-                )
+                result = _result(planned, items[task["data"]["key"]], given)
                 made.append(
                     self.call("POST", f"tasks/{task['id']}/annotations/", json={"result": result, **fields})
                 )
@@ -150,16 +150,27 @@ def start(mgcrs):
 
 @pytest.fixture(scope="session")
 def shared_server(start, tmp_path_factory):
-    """One server with accounts for a and b: its team, and the two people."""
+    """One server with accounts for a, b and c: its team, and the three people."""
     folder = tmp_path_factory.mktemp("shared")
-    people = start(folder, "--annotators", "a,b", "--shared")
+    people = start(folder, "--annotators", "a,b,c", "--shared")
     return Team.load(folder).servers["shared"], people
 
 
 @pytest.fixture
 def lab(shared_server, mgcrs, tmp_path, monkeypatch):
-    """A new folder that uses that server as one which the lab already has, and the two people."""
+    """A new folder that uses that server as one which the lab already has, and a and b."""
     server, people = shared_server
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", f"{server.token}\n")
     mgcrs("annotate", "serve", tmp_path / "work", "--annotators", "a,b", "--url", server.url)
-    return tmp_path / "work", *people
+    return tmp_path / "work", *people[:2]
+
+
+@pytest.fixture
+def enrol_c(lab, shared_server, mgcrs):
+    """Add the third person to that folder, as a coordinator would."""
+
+    def enrol():
+        mgcrs("annotate", "serve", lab[0], "--annotators", "c")
+        return shared_server[1][2]
+
+    return enrol

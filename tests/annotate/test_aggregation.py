@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mgcrs_data.annotate.aggregation import aggregate
+from mgcrs_data.annotate.aggregation import Tie, aggregate
 from mgcrs_data.annotate.fields import fields_of
 from mgcrs_data.annotate.records import Answer
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
@@ -17,8 +17,12 @@ def answer(*acts, profile=""):
     )
 
 
+def decided(ballots, method):
+    return [None if isinstance(result, Tie) else result for result in aggregate(ballots, method)]
+
+
 def majority(*answers):
-    return aggregate([dict(zip("abcd", answers, strict=False))], "majority")[0]
+    return decided([dict(zip("abcd", answers, strict=False))], "majority")[0]
 
 
 def test_each_field_and_each_member_of_a_set_has_a_vote_of_its_own():
@@ -49,7 +53,7 @@ def test_the_attributes_of_a_losing_topic_have_no_say():
 @pytest.mark.parametrize("method", ["majority", "dawid-skene"])
 def test_two_people_who_differ_in_any_field_tie(other, method):
     agreed = {"a": answer(("qa", "A", "x")), "b": answer(("qa", "A", "x"))}
-    assert aggregate([agreed] * 20 + [agreed | {"b": other}], method)[-1] is None
+    assert decided([agreed] * 20 + [agreed | {"b": other}], method)[-1] is None
 
 
 def test_dawid_skene_sides_with_the_reliable_where_a_majority_ties():
@@ -58,8 +62,8 @@ def test_dawid_skene_sides_with_the_reliable_where_a_majority_ties():
 
     known = [{"a": said(n), "b": said(n), "c": said(n, n // 3 % 3)} for n in range(90)]
     ballots = [*known, {"a": said(0), "c": said(1)}, {"a": said(0), "b": said(1)}]
-    assert aggregate(ballots, "majority")[-2:] == [None, None]
-    assert aggregate(ballots, "dawid-skene")[-2:] == [said(0), None]
+    assert decided(ballots, "majority")[-2:] == [None, None]
+    assert decided(ballots, "dawid-skene")[-2:] == [said(0), None]
 
 
 @pytest.mark.parametrize("items", [30, 100, 900])
@@ -72,7 +76,7 @@ def test_dawid_skene_does_not_guess_between_equally_good_people(items, in_type):
         return answer((value, None, "") if in_type else ("qa", value, ""))
 
     ballots = [{name: said(t) for name in chance.sample("abcd", 2)} for t in chance.choices(TYPES, k=items)]
-    settled = zip(aggregate(ballots, "majority"), aggregate(ballots, "dawid-skene"), strict=True)
+    settled = zip(decided(ballots, "majority"), decided(ballots, "dawid-skene"), strict=True)
     splits = [by_skill for by_count, by_skill in settled if by_count is None]
     assert splits.count(None) > 0.95 * len(splits)
 
@@ -92,3 +96,22 @@ def test_the_result_does_not_depend_on_who_gave_which_answer(given_answers, chan
 @given(answers)
 def test_a_unanimous_answer_is_kept(one):
     assert majority(one, one, one) == one
+
+
+def test_the_versions_of_a_tie_differ_only_in_what_is_tied():
+    ballot = {
+        "a": answer(("qa", "A", "xy"), profile="p"),
+        "b": answer(("task", "A", "x"), profile="p"),
+        "c": answer(("knowledge", "B", "z")),
+    }
+    ((versions,),) = aggregate([ballot], "majority")
+    assert [(v.acts[0].type, v.acts[0].topic, v.acts[0].attributes, len(v.profile)) for v in versions] == [
+        ("qa", "A", ("x", "y"), 1),
+        ("task", "A", ("x",), 1),
+    ]
+
+
+@given(st.lists(answers, min_size=2, max_size=4))
+def test_every_tie_has_a_choice_of_versions(given_answers):
+    (result,) = aggregate([dict(zip("abcd", given_answers, strict=False))], "majority")
+    assert not isinstance(result, Tie) or len(result.versions) > 1

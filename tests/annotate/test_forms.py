@@ -10,7 +10,7 @@ from mgcrs_data.annotate.forms.results import chosen, typed
 from mgcrs_data.annotate.records import Answer, FormName, Item
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 
-ITEM = Item("key", "", candidates={"A": ("x", "y"), "$B": ("<z>",)})
+ITEM = Item("key", "", candidates={"A": ("x", "y"), "$B": ("<z>",)}, attributes=("x", "<z>"))
 PLAIN = [chosen("type1", ["qa"]), chosen("topic1", ["none"])]
 
 words = st.text(min_size=1, max_size=5).filter(lambda text: text == text.strip() and ": " not in text)
@@ -19,10 +19,11 @@ topics = st.sampled_from([None, "A", "$B"]) | words
 acts = st.builds(Act, st.sampled_from(TYPES), topics, attributes, st.none(), st.just("annotated"))
 
 
+@pytest.mark.parametrize("adjudication", [False, True])
 @pytest.mark.parametrize("language", ["zh", "en"])
 @pytest.mark.parametrize("form", get_args(FormName))
-def test_every_form_has_a_valid_config_and_guidelines(form, language):
-    interface = LabelInterface(forms.config(form, language))
+def test_every_form_has_a_valid_config_and_guidelines(form, language, adjudication):
+    interface = LabelInterface(forms.config(form, language, adjudication))
     interface.validate()
     assert set(forms.SCALES[form].fields if form != "acts" else ["type3", "profile"]) <= {
         c.name for c in interface.controls
@@ -51,6 +52,16 @@ def test_a_profile_entry_is_read_as_people_type_it(text):
     assert forms.read("acts", ITEM, [*PLAIN, typed("profile", [text])]).profile == (
         ProfileEntry("时间", "7:30"),
     )
+
+
+def test_the_lists_of_relations_in_a_project_of_format_1_are_read():
+    ticked = [
+        PLAIN[0],
+        chosen("topic1", ["t0"]),
+        chosen("relations1_0", ["r1"]),
+        chosen("relations1_1", ["r0"]),
+    ]
+    assert forms.read("acts", ITEM, ticked).acts[0].attributes == ("y",)
 
 
 def test_what_is_left_in_hidden_controls_is_ignored():

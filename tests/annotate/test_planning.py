@@ -3,6 +3,8 @@
 import json
 import sys
 from collections import Counter
+from itertools import pairwise
+from statistics import fmean
 
 import pytest
 from builders import dialogue
@@ -12,18 +14,34 @@ from msgspec.structs import replace
 
 from mgcrs_data import annotate, load, models
 from mgcrs_data.annotate.assignment import assign
+from mgcrs_data.annotate.items.candidates import Lexicon
 from mgcrs_data.annotate.items.prefill import guesses
-from mgcrs_data.annotate.records import Item
+from mgcrs_data.annotate.records import Item, Subject
 from mgcrs_data.corpus import TYPES, Act, Corpus, Turn
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.graph import Graph
+from mgcrs_data.graph import Graph, GraphRow
 from mgcrs_data.tasks import TopicChoice
 
 
-@given(st.integers(0, 300), st.integers(1, 5), st.data())
-def test_each_item_goes_to_as_many_people_as_asked_and_loads_are_even(size, people, data):
+def turns(lengths):
+    return [
+        Item(f"{d}.{n}", "", follows=f"{d}.{n - 1}" * (n > 0))
+        for d, k in enumerate(lengths)
+        for n in range(k)
+    ]
+
+
+def test_a_person_gets_a_dialogue_whole():
+    items = assign(turns([10, 25, 14, 31] * 10), "abcd", 2, 0)
+    changes = [now for last, now in pairwise(items) if now.follows and {*now.assignees} != {*last.assignees}]
+    assert len(changes) <= 4
+    assert len({frozenset(item.assignees) for item in items}) == 6
+
+
+@given(st.lists(st.integers(1, 30), max_size=20), st.integers(1, 5), st.data())
+def test_each_item_goes_to_as_many_people_as_asked_and_loads_are_even(lengths, people, data):
     names, overlap = "abcde"[:people], data.draw(st.integers(1, people))
-    items = assign([Item(str(number), "") for number in range(size)], names, overlap, 0)
+    items = assign(turns(lengths), names, overlap, 0)
     assert all(len(set(item.assignees)) == len(item.assignees) == overlap for item in items)
     loads = Counter(name for item in items for name in item.assignees)
     assert max(loads[name] for name in names) - min(loads[name] for name in names) <= 1
@@ -52,22 +70,31 @@ def test_a_labelled_corpus_is_asked_blind_unless_it_is_reviewed(offline, saved):
     assert offline.items()[0].candidates == {"英雄": ("评分",)}
 
 
-def test_the_least_certain_suggestions_come_first(offline, sample):
-    model, corpus = models.load_model(sample / "runs/linear"), load(f"{sample}/corpus.parquet@dev")
-    offline.plan(
-        annotate.push_acts, corpus, graph=(graph := Graph.load(sample / "graph.parquet")), prefill=model
-    )
-    guessed = {
-        (d.id, n): g
-        for d, own in zip(corpus, guesses(model, list(corpus), graph.mentions), strict=True)
-        for n, g in enumerate(own)
-    }
-    in_order = [guessed[item.subjects[0].dialogue, item.subjects[0].turn] for item in offline.items()]
-    confidences = [guess.confidence for guess in in_order]
-    assert confidences == sorted(confidences) != sorted(confidences, reverse=True)
-    assert [item.suggestion.acts[0].type for item in offline.items()] == [
-        guess.act.type for guess in in_order
+def test_the_least_certain_dialogue_comes_first_and_its_turns_stay_together(offline, sample):
+    model, corpus = models.load_model(sample / "runs/linear"), load(f"{sample}/corpus.parquet@test")
+    graph = Graph.load(sample / "graph.parquet")
+    offline.plan(annotate.push_acts, corpus, graph=graph, prefill=model)
+    guessed = zip(corpus, guesses(model, list(corpus), Lexicon(graph, []).mentions), strict=True)
+    by_doubt = sorted(guessed, key=lambda pair: fmean(guess.confidence for guess in pair[1]))
+    assert [d.id for d, _ in by_doubt] != corpus.column("id")
+    assert [(item.subjects[0], item.suggestion.acts[0].type) for item in offline.items()] == [
+        (Subject(d.id, n), guess.act.type) for d, own in by_doubt for n, guess in enumerate(own)
     ]
+
+
+def test_a_title_in_title_marks_is_offered_though_the_graph_lacks_it(offline, sample, saved):
+    raw = saved(dialogue("d", "《霸王别姬》和『无人知晓』呢"))
+    offline.plan(annotate.push_acts, raw, graph=Graph.load(sample / "graph.parquet"))
+    assert list(offline.items()[0].candidates)[:2] == ["无人知晓", "霸王别姬"]
+
+
+def test_suggested_and_named_attributes_are_among_the_fifteen_that_have_keys(offline, saved):
+    graph = Graph.from_rows([GraphRow("movie", "Coco", f"fact{n}", "1", ()) for n in range(30)])
+    turn = Turn("user", "Coco, and its fact28", acts=(Act("qa", "Coco", ("fact29", "own")),))
+    offline.plan(annotate.push_acts, saved(dialogue("d", turn)), graph=graph, review=True)
+    (item,) = offline.items()
+    assert len(item.attributes) == 15
+    assert {"fact28", "fact29", "own", "fact0"} < set(item.attributes)
 
 
 def test_a_model_of_goals_and_topics_can_suggest_acts():
@@ -176,6 +203,7 @@ def test_a_bad_row_of_gold_is_named(offline, saved, tmp_path, row, cause):
         (["serve", "{new}"], "name the annotators"),
         (["serve", "{new}", "--annotators", "a,A"], "a name of their own"),
         (["serve", "{new}", "--annotators", "a", "--url", "labels"], "address alone"),
+        (["reassign", "{work}", "--to", "a"], "nothing has been pushed"),
         (["serve", "{work}", "--shared"], "set up with separate servers"),
     ],
 )

@@ -106,6 +106,8 @@ def test_two_annotators_label_a_corpus_and_survive_a_restart(served, start, samp
     output = tmp_path / "labelled.parquet"
     assert "3 of 4 items settled, 1 tied" in mgcrs("annotate", "merge", folder, "-o", output).stdout
     assert [len(turn.acts) for turn in next(iter(load(output))).turns] == [1, 1, 1, 0]
+    assert "nobody is neutral" in mgcrs("annotate", "merge", folder).stdout
+    mgcrs("annotate", "merge", folder, "--adjudicator", "a")
     first.submit(folder, [TELL], "acts-adjudication")
 
     assert "stopped: 2" in mgcrs("annotate", "stop", folder).stderr

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from contextlib import nullcontext
 
 import httpx
 import pytest
@@ -101,6 +102,96 @@ def test_skips_drafts_and_invalid_values_are_reported_and_are_no_labels(lab, raw
     assert types(folder) == ["qa", None, None, None, None]
     work = annotate.status(folder).annotators[0]
     assert (work.done, work.skipped, work.drafts, work.invalid) == (1, 1, 1, 1)
+
+
+def test_a_skipped_item_goes_to_someone_else_once(lab, raw, caplog):
+    folder, a, b = lab
+    annotate.push_acts(folder, raw)
+    (skipped,) = keys(a.tasks(folder))[:1]
+    a.submit(folder, [QA], was_cancelled=True)
+    annotate.pull(folder)
+    assert keys(b.tasks(folder))[-1] == skipped
+    b.submit(folder, [QA if key == skipped else None for key in keys(b.tasks(folder))], was_cancelled=True)
+    annotate.pull(folder)
+    assert "nobody else can take them" in caplog.text
+    assert [keys(person.tasks(folder)).count(skipped) for person in (a, b)] == [1, 1]
+
+
+def test_open_work_goes_to_a_newcomer_and_is_taken_from_one_who_leaves(lab, enrol_c, saved, mgcrs):
+    folder, a, b = lab
+    gold = saved(dialogue("g", Turn("user", "金", acts=(QA,))), name="gold.parquet")
+    raw = saved(*(dialogue(id_, f"{id_}1", f"{id_}2") for id_ in "defghijk".upper()))
+    mgcrs("annotate", "push", folder, "acts", raw, "--gold", gold)
+
+    def texts(person):
+        return [task["data"]["item"] for task in person.tasks(folder) if task["data"]["item"] != "金"]
+
+    done = texts(a)[-2:]
+    a.submit(folder, [QA if task["data"]["item"] in done else None for task in a.tasks(folder)])
+    c = enrol_c()
+    mgcrs("annotate", "reassign", folder, "--to", "c")
+    assert sorted([len(texts(a)) - 2, len(texts(b)), len(texts(c))]) == [4, 5, 5]
+    assert len(c.tasks(folder)) == len(texts(c)) + 1
+
+    mgcrs("annotate", "reassign", folder, "--from", "a")
+    assert [task["data"]["item"] for task in a.tasks(folder)] == done
+    assert len({*done, *texts(b), *texts(c)}) == len(done + texts(b) + texts(c)) == 16
+    mgcrs("annotate", "push", folder, "acts", saved(dialogue("new", *"一二三"), name="new.parquet"))
+    assert texts(a) == done
+    assert annotate.merge(folder).outcomes["acts"].settled == 2
+    assert "nobody would be left" in mgcrs("annotate", "reassign", folder, "--from", "b,c", status=2).stderr
+
+
+def test_an_answer_that_comes_in_as_its_task_is_withdrawn_is_kept(lab, raw, monkeypatch):
+    folder, a, _ = lab
+    annotate.push_acts(folder, raw)
+    delete = Studio.delete_unanswered
+
+    def answer_first(studio, project, ids):
+        if ids:
+            a.submit(folder, [QA])
+        delete(studio, project, ids)
+
+    monkeypatch.setattr(Studio, "delete_unanswered", answer_first)
+    annotate.reassign(folder, leaving=["a"])
+    assert (len(a.tasks(folder)), annotate.pull(folder).new) == (1, {"label": 1})
+
+
+def test_a_project_of_format_1_keeps_its_tasks_and_new_ones_get_the_current_form(lab, raw, saved):
+    folder, a, _ = lab
+    annotate.push_acts(folder, raw, overlap=2)
+    first = a.project(folder)
+    a.call(
+        "PATCH",
+        f"projects/{first}/",
+        json={"description": f"[mgcrs {Ledger(folder).rounds['acts'].batch('a')}]"},
+    )
+    a.submit(folder, [QA])
+    assert [sent.new for sent in annotate.push(folder)] == [0, 0]
+    grown = saved(dialogue("d", *"一二三四五"), dialogue("e", "六"))
+    shares = [(s.tasks, s.new) for s in annotate.push_acts(folder, grown, overlap=2) if s.annotator == "a"]
+    assert (shares, a.project(folder) == first) == ([(1, 1), (5, 0)], False)
+    a.submit(folder, [TASK])
+    assert annotate.pull(folder).new == {"label": 2}
+    assert types(folder) == ["qa", None, None, None, None, "task"]
+
+
+@pytest.mark.parametrize("end", ["completed", "failed"])
+def test_an_import_that_runs_in_the_background_is_awaited(end, monkeypatch):
+    """The replies are those of `ImportAPI.async_import` and `ProjectImportAPI` in Label Studio's source."""
+    states = ["created", "in_progress", end]
+
+    def reply(request):
+        if request.method == "POST":
+            return httpx.Response(201, json={"import": 7})
+        assert request.url.path == "/api/projects/3/imports/7/"
+        return httpx.Response(200, json={"status": states.pop(0), "error": "no room"})
+
+    monkeypatch.setattr(studio, "_POLL_SECONDS", 0)
+    server = Studio("http://127.0.0.1", "token", httpx.Client(transport=httpx.MockTransport(reply)))
+    with pytest.raises(annotate.ServerError, match="no room") if end == "failed" else nullcontext():
+        server.add_tasks(3, [{}])
+    assert not states
 
 
 def test_the_servers_own_export_reads_offline_as_a_pull_does(lab, raw, mgcrs, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ import pytest
 
 from mgcrs_data import annotate, load
 from mgcrs_data.annotate.ledger import Ledger
+from mgcrs_data.annotate.team import Annotator, Server, Team
 from mgcrs_data.corpus import Act, ProfileEntry
 
 
@@ -56,6 +57,29 @@ def test_it_merges_whole(folder, mgcrs, tmp_path):
         "proactivity": 1,
         "coherence": 1,
     }
+
+
+def test_a_round_that_is_saved_again_is_format_2_and_merges_the_same(folder):
+    before, ledger = annotate.merge(folder), Ledger(folder)
+    for planned in list(ledger.rounds.values()):
+        ledger.save(planned)
+    assert json.loads((folder / "ledger" / "acts.json").read_bytes())["format_version"] == 2
+    after = annotate.merge(folder)
+    assert (list(after.corpus), after.outcomes) == (list(before.corpus), before.outcomes)
+
+
+def test_a_tie_that_a_party_settled_stands_with_a_warning_until_another_is_named(folder, caplog):
+    path = folder / "ledger" / "ledger.jsonl"
+    lines = path.read_text().splitlines()
+    # As if c, a party to the first two ties, had been given them.
+    moved = [line.replace('"a"', '"c"') if '"acts-adjudication"' in line else line for line in lines]
+    path.write_text("\n".join([*moved, ""]))
+    path = folder / "ledger" / "acts-adjudication.json"
+    path.write_text(path.read_text().replace('["a"]', '["c"]'))
+    assert annotate.merge(folder).outcomes["acts"].tied == 0
+    assert "2 ties of acts were settled by one of their parties" in caplog.text
+    Team("existing", {"lab": Server("")}, [Annotator("d", "lab")]).save(folder)
+    assert annotate.merge(folder, adjudicator="d").outcomes["acts"].tied == 2
 
 
 @pytest.mark.parametrize("name", ["ledger.jsonl", "acts.json"])

@@ -1,55 +1,60 @@
 """The form of acts. Choices have ids as values, since Label Studio takes a `$` in a value for a variable."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from html import escape
+from itertools import chain, repeat
 from typing import cast
 
-from mgcrs_data.annotate.forms.results import InvalidError, Results, chosen, typed
-from mgcrs_data.annotate.forms.wording import CANDIDATES, NO_KEY, SLOTS, words
+from mgcrs_data.annotate.forms.results import Control, InvalidError, Results, chosen, typed
+from mgcrs_data.annotate.forms.wording import ATTRIBUTE_KEYS, NO_KEY, SLOTS, TOPIC_KEYS, words
 from mgcrs_data.annotate.records import Answer, Item, Language
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 from mgcrs_data.corpus.model import DialogueType
 
 _OTHER, _NONE = "other", "none"
-_TOPIC_KEYS = dict(zip([*(f"t{n}" for n in range(CANDIDATES)), _OTHER, _NONE], "qwertyuion", strict=True))
 # A key that has a colon of its own is written with a space after the colon that ends it.
 _ENTRY = (re.compile(r"(.+?): (.+)", re.DOTALL), re.compile(r"(.+?)[:：=](.+)", re.DOTALL))
 
 
-def choices(item: Item, language: Language) -> dict[str, object]:
-    """The dynamic choices: the topics, with hotkeys for the main act, and each one's relations."""
-    names = {f"t{number}": topic for number, topic in enumerate(item.candidates)}
-    names |= {_OTHER: words(language)["other"], _NONE: words(language)["none"]}
-    data: dict[str, object] = {
-        "main_topics": [_choice(value, name, _TOPIC_KEYS[value]) for value, name in names.items()],
-        "topics": [_choice(value, name) for value, name in names.items()],
+def task_data(item: Item, language: Language) -> dict[str, object]:
+    """The dynamic choices, and what form.js reads: the relations that it completes, and the turn before."""
+    said = words(language)
+    # `(other)` gets its key from form.js. Label Studio's own would leave the cursor outside the box.
+    other = {"value": _OTHER, "html": f'<span class="keyless other">{said["other"]}</span>', "hotkey": NO_KEY}
+    topics = [*choices(_topics(item), TOPIC_KEYS), other, *choices({_NONE: said["none"]}, "n")]
+    return {
+        "main_topics": topics,
+        "topics": [topic | {"hotkey": NO_KEY} for topic in topics],
+        "attributes": choices(_attributes(item), ATTRIBUTE_KEYS),
+        "relations": list(dict.fromkeys(chain(item.attributes, *item.candidates.values()))),
+        "follows": "" if item.shows_own_labels else item.follows,
     }
-    relations = [*item.candidates.values(), *[()] * CANDIDATES]
-    for number, own in enumerate(relations[:CANDIDATES]):
-        data[f"relations{number}"] = [_choice(f"r{n}", name) for n, name in enumerate(own)]
-    return data
 
 
-def _choice(value: str, name: str, key: str = NO_KEY) -> dict[str, str]:
-    return {"value": value, "html": escape(name), "hotkey": key}
+def choices(names: dict[str, str], keys: Iterable[str]) -> list[dict[str, str]]:
+    """Dynamic choices from their ids and names. Those past the last of `keys` are only clicked."""
+    return [
+        {
+            "value": id_,
+            "html": f'<span class="keyless">{html}</span>' if key == NO_KEY else html,
+            "hotkey": key,
+        }
+        for id_, html, key in zip(
+            names, map(escape, names.values()), chain(keys, repeat(NO_KEY)), strict=False
+        )
+    ]
 
 
-def write(item: Item, answer: Answer) -> Iterator[dict[str, object]]:
+def write(item: Item, answer: Answer) -> Iterator[Control]:
+    topics = {name: id_ for id_, name in _topics(item).items()}
     for slot, act in zip(SLOTS, answer.acts, strict=False):
         yield chosen(f"type{slot}", [act.type])
-        offered = item.candidates.get(act.topic or "", ())
-        if act.topic in item.candidates:
-            number = list(item.candidates).index(act.topic)
-            yield chosen(f"topic{slot}", [f"t{number}"])
-            if ticked := [f"r{offered.index(name)}" for name in act.attributes if name in offered]:
-                yield chosen(f"relations{slot}_{number}", ticked)
-        else:
-            yield chosen(f"topic{slot}", [_OTHER if act.topic else _NONE])
-            if act.topic:
-                yield typed(f"other_topic{slot}", [act.topic])
-        if others := [name for name in act.attributes if name not in offered]:
-            yield typed(f"other_attributes{slot}", others)
+        yield chosen(f"topic{slot}", [topics.get(act.topic, _OTHER) if act.topic else _NONE])
+        if act.topic and act.topic not in topics:
+            yield typed(f"other_topic{slot}", [act.topic])
+        yield from _write_attributes(item, slot, act.attributes)
     if answer.profile:
         yield typed("profile", [f"{entry.key}: {entry.value}" for entry in answer.profile])
 
@@ -61,23 +66,65 @@ def read(item: Item, results: Results) -> Answer:
     for slot in SLOTS:
         if (type_ := results.choice(f"type{slot}", TYPES)) is None:
             break
-        acts.append(Act(cast("DialogueType", type_), *_about(item, results, slot), provenance="annotated"))
+        about = _read_topic(item, results, slot), _read_attributes(item, results, slot)
+        acts.append(Act(cast("DialogueType", type_), *about, provenance="annotated"))
     profile = map(_profile_entry, results.texts("profile"))
     return Answer(tuple(dict.fromkeys(acts)), tuple(dict.fromkeys(profile)))
 
 
-def _about(item: Item, results: Results, slot: int) -> tuple[str | None, tuple[str, ...]]:
-    topics = {f"t{number}": topic for number, topic in enumerate(item.candidates)}
-    picked = results.required(f"topic{slot}", [*topics, _OTHER, _NONE])
-    topic, attributes = topics.get(picked), []
-    if topic is not None:
-        relations = {f"r{number}": name for number, name in enumerate(item.candidates[topic])}
-        attributes = [relations[id_] for id_ in results.choices(f"relations{slot}_{picked[1:]}", relations)]
-    elif picked == _OTHER:
-        if len(names := results.texts(f"other_topic{slot}")) != 1:
-            raise InvalidError(f"topic{slot} is 'other', which needs exactly one name")
-        topic = names[0]
-    return topic, tuple(dict.fromkeys([*attributes, *results.texts(f"other_attributes{slot}")]))
+def filled_in(item: Item, results: Results) -> Iterator[Control]:
+    """All of an invalid result that the form can show, so that its author corrects only what is wrong."""
+    for slot in SLOTS:
+        for name, allowed in ((f"type{slot}", TYPES), (f"topic{slot}", _topic_ids(item))):
+            with suppress(InvalidError):
+                yield chosen(name, [results.required(name, allowed)])
+        with suppress(InvalidError):
+            yield from _write_attributes(item, slot, _read_attributes(item, results, slot))
+    for name in (*(f"other_topic{slot}" for slot in SLOTS), "profile"):
+        if texts := results.texts(name):
+            yield typed(name, texts)
+
+
+def _numbered(prefix: str, names: Iterable[str]) -> dict[str, str]:
+    return {f"{prefix}{number}": name for number, name in enumerate(names)}
+
+
+def _topics(item: Item) -> dict[str, str]:
+    return _numbered("t", item.candidates)
+
+
+def _topic_ids(item: Item) -> list[str]:
+    return [*_topics(item), _OTHER, _NONE]
+
+
+def _attributes(item: Item) -> dict[str, str]:
+    return _numbered("a", item.attributes)
+
+
+def _write_attributes(item: Item, slot: int, names: Collection[str]) -> Iterator[Control]:
+    boxes = {name: id_ for id_, name in _attributes(item).items()} if slot == SLOTS[0] else {}
+    if ticked := [boxes[name] for name in names if name in boxes]:
+        yield chosen(f"attributes{slot}", ticked)
+    if others := [name for name in names if name not in boxes]:
+        yield typed(f"other_attributes{slot}", others)
+
+
+def _read_topic(item: Item, results: Results, slot: int) -> str | None:
+    if (picked := results.required(f"topic{slot}", _topic_ids(item))) != _OTHER:
+        return _topics(item).get(picked)
+    if len(names := results.texts(f"other_topic{slot}")) != 1:
+        raise InvalidError(f"topic{slot} is 'other', which needs exactly one name")
+    return names[0]
+
+
+def _read_attributes(item: Item, results: Results, slot: int) -> tuple[str, ...]:
+    lists = {f"attributes{slot}": _attributes(item)}
+    # The projects of format 1 have a list for each topic.
+    picked = results.choice(f"topic{slot}", _topic_ids(item)) or ""
+    if (topic := _topics(item).get(picked)) is not None:
+        lists[f"relations{slot}_{picked[1:]}"] = _numbered("r", item.candidates[topic])
+    ticked = (names[id_] for control, names in lists.items() for id_ in results.choices(control, names))
+    return tuple(dict.fromkeys([*ticked, *results.texts(f"other_attributes{slot}")]))
 
 
 def _profile_entry(text: str) -> ProfileEntry:

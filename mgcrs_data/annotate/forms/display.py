@@ -1,14 +1,16 @@
 """What an annotator reads above the controls. All text of the data is escaped here."""
 
-from collections.abc import Iterable, Sequence
-from html import escape
+import re
+from collections.abc import Sequence
+from html import escape, unescape
 
 from mgcrs_data.annotate.forms.wording import words
-from mgcrs_data.annotate.records import Answer, Language
+from mgcrs_data.annotate.records import Language
 from mgcrs_data.corpus import Act, Dialogue, Turn
 
 # Without a limit, the tasks of a dialogue would grow with the square of its length.
 CONTEXT_TURNS = 20
+_EXCERPT_LENGTH = 300
 
 
 def utterance(earlier: Sequence[Turn], turn: Turn, language: Language, goal: bool = False) -> str:
@@ -33,21 +35,15 @@ def fact(parts: Sequence[str], language: Language) -> str:
     return f'<div class="current">{"".join(lines)}</div>'
 
 
-def disagreement(answers: Iterable[Answer], language: Language) -> str:
-    """The answers between which an adjudicator decides, without who gave them."""
-    lines = (_line(str(n), text) for n, text in enumerate(sorted(_told(a, language) for a in answers), 1))
-    return f'<div class="disputed"><p>{words(language)["disputed"]}</p>{"".join(lines)}</div>'
+def notice(message: str, lines: Sequence[tuple[str, str]] = ()) -> str:
+    """A box below the item, with a label and a text on each line."""
+    return f'<div class="notice"><p>{message}</p>{"".join(_line(*line) for line in lines)}</div>'
 
 
-def _told(answer: Answer, language: Language) -> str:
-    said = words(language)
-    acts = [
-        " · ".join([said[act.type], act.topic or said["none"], *filter(None, [", ".join(act.attributes)])])
-        for act in answer.acts
-    ]
-    profile = [f"{entry.key}: {entry.value}" for entry in answer.profile]
-    scores = [said[f"{name}_{score}"] for name, score in answer.scores.items()]
-    return " | ".join(filter(None, [*acts, *profile, *scores, answer.comment]))
+def excerpt(html: str) -> str:
+    """What an item asks about as plain text, by which it is found in the project's table."""
+    asked = re.split('<div class="(?:current|whole)">', html)[-1].partition("</div>")[0]
+    return unescape(" / ".join(re.findall("<span>(.*?)</span>", asked, re.DOTALL)))[:_EXCERPT_LENGTH]
 
 
 def _goal(acts: Sequence[Act], language: Language) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 import msgspec
 from msgspec import Struct
 
+Control = dict[str, object]
+
 
 class InvalidError(ValueError):
     """A result that the form could not have given, or that is incomplete."""
@@ -30,6 +32,9 @@ class Results:
         if len(self._values) < len(controls):
             raise InvalidError("a control has two values")
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
     def choices(self, name: str, allowed: Collection[str]) -> list[str]:
         chosen = self._values[name].choices if name in self._values else []
         for choice in chosen:
@@ -52,9 +57,9 @@ class Results:
         return [text.strip() for text in ([typed] if isinstance(typed, str) else typed) if text.strip()]
 
 
-def chosen(name: str, choices: Iterable[str]) -> dict[str, object]:
+def chosen(name: str, choices: Iterable[str]) -> Control:
     return {"from_name": name, "to_name": "text", "type": "choices", "value": {"choices": list(choices)}}
 
 
-def typed(name: str, texts: Iterable[str]) -> dict[str, object]:
+def typed(name: str, texts: Iterable[str]) -> Control:
     return {"from_name": name, "to_name": "text", "type": "textarea", "value": {"text": list(texts)}}

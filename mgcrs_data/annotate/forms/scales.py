@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from mgcrs_data.annotate.forms.results import Results, chosen, typed
+from mgcrs_data.annotate.forms.results import Control, Results, chosen, typed
 from mgcrs_data.annotate.forms.wording import SCALES
 from mgcrs_data.annotate.records import Answer, FormName
 
 
-def write(answer: Answer) -> Iterator[dict[str, object]]:
+def write(answer: Answer) -> Iterator[Control]:
     yield from (chosen(name, [str(score)]) for name, score in answer.scores.items())
     if answer.comment:
         yield typed("comment", [answer.comment])

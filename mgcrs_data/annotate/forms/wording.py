@@ -11,7 +11,7 @@ from mgcrs_data.corpus import TYPES
 from mgcrs_data.resources import resource
 
 SLOTS = (1, 2, 3)
-CANDIDATES = 8
+TOPIC_KEYS, ATTRIBUTE_KEYS = "qwertyui", "asdfghjklzxcvbm"
 # Label Studio gives a free letter to any choice that has no key, so that a slip of the hand would tick it.
 # In capitals, since the editor logs a costly warning for each repeat of a key in small letters.
 NO_KEY = "F19"
@@ -37,7 +37,7 @@ def words(language: Language) -> dict[str, str]:
     return tomllib.loads(_text(f"{language}/words.toml"))
 
 
-def config(form: FormName, language: Language) -> str:
+def config(form: FormName, language: Language, adjudication: bool = False) -> str:
     """The labelling config."""
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(_text),
@@ -51,7 +51,7 @@ def config(form: FormName, language: Language) -> str:
         scale=SCALES.get(form),
         types=TYPES,
         slots=SLOTS,
-        candidates=range(CANDIDATES),
+        adjudication=adjudication,
         no_key=NO_KEY,
     )
 

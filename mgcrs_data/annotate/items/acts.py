@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from mgcrs_data.annotate.forms import display
 from mgcrs_data.annotate.forms.wording import SLOTS
 from mgcrs_data.annotate.items import key_of
-from mgcrs_data.annotate.items.candidates import Lexicon
+from mgcrs_data.annotate.items.candidates import Lexicon, with_attributes
 from mgcrs_data.annotate.items.prefill import Guess, guesses
 from mgcrs_data.annotate.records import Answer, Item, Language, Subject
 from mgcrs_data.corpus import Act, Dialogue, ProfileEntry, Turn, draw
@@ -41,7 +42,7 @@ def act_items(
     gold_items: int,
     seed: int,
 ) -> list[Item]:
-    """In the corpus's order, or least certain first if the model can tell."""
+    """A dialogue's turns stay together. If the model can tell, its least certain dialogue comes first."""
     posed = _with_gold(dialogues, gold, gold_items, seed)
     visible = [one.dialogue for one in posed]
     lexicon = Lexicon(graph, visible)
@@ -50,8 +51,8 @@ def act_items(
         if model
         else [[Guess(None, None)] * len(d.turns) for d in visible]
     )
-    ranked = []
-    for (dialogue, in_corpus, answers), own in zip(posed, guessed, strict=True):
+    items, texts = [], []
+    for (dialogue, in_corpus, answers), own in sorted(zip(posed, guessed, strict=True), key=_confidence):
         turns, identity = dialogue.turns, (dialogue.id, _text_of(dialogue))
         suggestions = [_suggestion(turn, guess, review) for turn, guess in zip(turns, own, strict=True)]
         for number, candidates in enumerate(lexicon.candidates(dialogue, suggestions)):
@@ -64,9 +65,15 @@ def act_items(
                     suggestions[number],
                     review and bool(turns[number].acts),
                     answers.get(number),
+                    follows=key_of(identity, number - 1) if number else "",
                 )
-                ranked.append((own[number].confidence or 0.0, item))
-    return [item for _, item in sorted(ranked, key=lambda pair: pair[0])]
+                items.append(item)
+                texts.append(turns[number].text)
+    return with_attributes(items, texts)
+
+
+def _confidence(guessed: tuple[_Posed, Sequence[Guess]]) -> float:
+    return fmean([guess.confidence or 0.0 for guess in guessed[1]] or [0.0])
 
 
 def _with_gold(

@@ -12,6 +12,14 @@ from mgcrs_data.output import StrPath
 _YES_OR_NO = {"yes": 1, "true": 1, "是": 1, "no": 0, "false": 0, "否": 0}
 
 
+class GoldTable(NamedTuple):
+    """A file of known answers. Its encoding and separator are detected unless they are given."""
+
+    path: StrPath | None
+    encoding: str | None = None
+    separator: str | None = None
+
+
 class GoldRow(NamedTuple):
     where: str
     cells: dict[str, str]
@@ -19,16 +27,16 @@ class GoldRow(NamedTuple):
 
 
 def gold_rows(
-    path: StrPath | None, form: FormName, needed: Sequence[str], optional: Sequence[str] = ()
+    gold: GoldTable, form: FormName, needed: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[GoldRow]:
     """Each row of a table that has the `needed` columns, and one for each score of the form."""
     scale, chinese = SCALES[form], words("zh")
     required = [*needed, *scale.fields]
     columns = {name: [chinese[name]] if name in chinese else [] for name in (*required, *optional)}
-    if path is None:
+    if gold.path is None:
         return
     found = False
-    with find_inputs(path) as files:
+    with find_inputs(gold.path, gold.encoding, gold.separator) as files:
         for table in (table for file in files for table in read_tables(file, columns, required)):
             for row in table.rows():
                 where = f"{table.name}, line {row.line}"
@@ -43,7 +51,7 @@ def gold_rows(
                 yield GoldRow(where, cells, Answer(scores=scores))
                 found = True
     if not found:
-        raise DataError(f"{path} has no row of gold answers")
+        raise DataError(f"{gold.path} has no row of gold answers")
 
 
 def _score(cell: str, best: int, where: str) -> int:

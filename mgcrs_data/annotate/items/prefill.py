@@ -12,7 +12,7 @@ from mgcrs_data.formats.durecdial.labels import goal_type
 from mgcrs_data.formats.labels import LABELS
 from mgcrs_data.models import Model, predict_pipeline
 from mgcrs_data.progress import track
-from mgcrs_data.tasks import Example, Output, ScoredTask, TopicChoice, example_at
+from mgcrs_data.tasks import Example, Output, ScoredTask, TopicChoice, example_at, with_history
 
 Mentions = Callable[[str], list[str]]
 # The tasks that can give a turn's act, best first.
@@ -37,6 +37,7 @@ def guesses(model: Model, dialogues: Sequence[Dialogue], mentions: Mentions) -> 
     for number in track(range(max((len(d.turns) for d in dialogues), default=0)), "pre-filling"):
         going = [index for index, dialogue in enumerate(filled) if number < len(dialogue.turns)]
         examples = [example_at(filled[i], number, task_of[filled[i].turns[number].speaker]) for i in going]
+        examples = [with_history(example, model.context.history) for example in examples]
         step = (
             _from_goals(model, examples, "topic" in able)
             if task_of["user"] == "goal"

@@ -7,17 +7,16 @@ from msgspec.structs import replace
 
 from mgcrs_data.annotate.forms import display
 from mgcrs_data.annotate.items import key_of
-from mgcrs_data.annotate.items.gold import gold_rows
+from mgcrs_data.annotate.items.gold import GoldTable, gold_rows
 from mgcrs_data.annotate.records import Item, Language, Subject
 from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph import Graph
-from mgcrs_data.output import StrPath
 
 _FACT = ("subject", "relation", "object")
 
 
-def quality_items(dialogues: Sequence[Dialogue], language: Language, gold: StrPath | None) -> list[Item]:
+def quality_items(dialogues: Sequence[Dialogue], language: Language, gold: GoldTable) -> list[Item]:
     items = {
         d.id: Item(key_of("quality", d.id), display.conversation(d, language, setting=True), (Subject(d.id),))
         for d in dialogues
@@ -29,7 +28,7 @@ def quality_items(dialogues: Sequence[Dialogue], language: Language, gold: StrPa
     return list(items.values())
 
 
-def triple_items(graph: Graph, language: Language, size: int, seed: int, gold: StrPath | None) -> list[Item]:
+def triple_items(graph: Graph, language: Language, size: int, seed: int, gold: GoldTable) -> list[Item]:
     """A uniform sample. With one seed, a smaller sample is the start of a larger one."""
     lots = np.random.PCG64(seed).random_raw(len(graph))
     rows = graph.table.take(np.argsort(lots, kind="stable")[:size]).to_pylist()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mgcrs_data.annotate.forms import display
 from mgcrs_data.annotate.items import key_of
-from mgcrs_data.annotate.items.gold import gold_rows
+from mgcrs_data.annotate.items.gold import GoldTable, gold_rows
 from mgcrs_data.annotate.origins import absolute
 from mgcrs_data.annotate.records import FormName, Item, Language, Origin, Subject
 from mgcrs_data.corpus import TYPES, Act, Corpus, Dialogue, Turn, draw
@@ -90,7 +90,7 @@ class _Chat(msgspec.Struct):
 
 
 def rating_items(
-    systems: Sequence[System], language: Language, size: int, seed: int, gold: StrPath | None
+    systems: Sequence[System], language: Language, size: int, seed: int, gold: GoldTable
 ) -> dict[FormName, list[Item]]:
     """Systems with one test set get the same dialogues. What several of them said alike is rated once."""
     items: dict[FormName, dict[str, Item]] = {"ratings": {}, "coherence": {}}

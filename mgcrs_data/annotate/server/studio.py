@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ import msgspec
 from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
-from mgcrs_data.annotate.exports import ExportedAnnotation, ExportedTask
+from mgcrs_data.annotate.exports import ExportedAnnotation, ExportedTask, TaskData
 from mgcrs_data.annotate.forms import SUGGESTIONS
 from mgcrs_data.annotate.server import process
 from mgcrs_data.annotate.team import Login, ServerError, Team, servers_folder
@@ -24,6 +25,28 @@ _TIMEOUT = httpx.Timeout(300, connect=10)
 _LIST_PAGE = 1000
 # The ids of a page go into the address, which proxies limit to 8 KB.
 _EXPORT_PAGE = 400
+_IMPORT_SECONDS, _POLL_SECONDS = 1800, 0.5
+_HIDDEN_COLUMNS = [
+    "agreement",
+    "annotations_ids",
+    "annotations_results",
+    "avg_lead_time",
+    "comment_authors",
+    "comment_count",
+    "created_at",
+    "draft_exists",
+    "file_upload",
+    "inner_id",
+    "last_comment_updated_at",
+    "predictions_model_versions",
+    "predictions_results",
+    "predictions_score",
+    "storage_filename",
+    "total_predictions",
+    "unresolved_comment_count",
+    "updated_at",
+    "updated_by",
+]
 
 
 class Project(NamedTuple):
@@ -120,21 +143,52 @@ class Studio:
         )
 
     def add_tasks(self, project: int, tasks: Sequence[object]) -> None:
-        self._request("POST", f"api/projects/{project}/import", body=tasks)
+        """Return once they are stored. Editions other than the open-source one import in the background."""
+        reply = msgspec.json.decode(self._request("POST", f"api/projects/{project}/import", body=tasks))
+        deadline = time.monotonic() + _IMPORT_SECONDS
+        while "import" in reply:
+            job = self._json(f"api/projects/{project}/imports/{reply['import']}/")
+            if job["status"] == "completed":
+                return
+            if job["status"] == "failed":
+                raise ServerError(f"the server {self.url} failed to import tasks: {str(job['error'])[:300]}")
+            if time.monotonic() > deadline:
+                raise ServerError(f"the server {self.url} is still importing tasks; push again later")
+            time.sleep(_POLL_SECONDS)
+
+    def set_table(self, project: int, column: str, hidden: Iterable[str]) -> None:
+        """Give an empty project one table, with this column of the tasks' data and without the `hidden`."""
+        names = [f"tasks:{name}" for name in (*_HIDDEN_COLUMNS, *(f"data.{name}" for name in hidden))]
+        table = {
+            "title": "Default",
+            "hiddenColumns": {"explore": names, "labeling": names},
+            "columnsWidth": {f"tasks:data.{column}": 600},
+        }
+        self._request("DELETE", "api/dm/views/reset/", body={"project": project})
+        self._request("POST", "api/dm/views/", body={"project": project, "data": table})
 
     def count(self, project: int) -> int:
         return int(self._json("api/tasks/", project=project, page_size=1, include="id")["total"])
 
-    def task_ids(self, project: int) -> dict[str, list[int]]:
-        """The ids of the tasks that have each key."""
-        ids: dict[str, list[int]] = {}
+    def task_ids(self, project: int) -> dict[TaskData, list[int]]:
+        """The ids of the tasks that ask each question."""
+        ids: dict[TaskData, list[int]] = {}
         for page in self._listing(project, include="id,data"):
             for task in page:
-                ids.setdefault(task.data.key, []).append(task.id)
+                ids.setdefault(task.data, []).append(task.id)
         return ids
 
-    def delete_task(self, task: int) -> None:
-        self._request("DELETE", f"api/tasks/{task}/")
+    def delete_unanswered(self, project: int, ids: Sequence[int]) -> None:
+        """The server checks which these are, so that an answer which has just come in is not lost."""
+        if ids:
+            unanswered = [
+                _filter(count, "equal", 0) for count in ("total_annotations", "cancelled_annotations")
+            ]
+            selection = {
+                "selectedItems": {"all": False, "included": ids},
+                "filters": {"conjunction": "and", "items": unanswered},
+            }
+            self._request("POST", "api/dm/actions", {"id": "delete_tasks", "project": project}, selection)
 
     def export(self, project: int, ids: Sequence[int]) -> Iterator[ExportedTask]:
         for start in range(0, len(ids), _EXPORT_PAGE):
@@ -152,7 +206,9 @@ class Studio:
         A listing takes less than half the time of an export, but has no drafts of other accounts.
         """
         # The server applies this one list of fields to tasks and to their annotations.
-        fields = ",".join(["data", "draft_exists", "annotations", *ExportedAnnotation.__struct_fields__])
+        fields = ",".join(
+            ["data", "project", "draft_exists", "annotations", *ExportedAnnotation.__struct_fields__]
+        )
         for page in self._listing(project, include=fields, fields="all"):
             drafted = self.export(project, [task.id for task in page if task.draft_exists])
             yield [*(task for task in page if not task.draft_exists), *drafted]
@@ -161,7 +217,7 @@ class Studio:
         """Pages start after an id. Numbered ones would skip a task if another were deleted meanwhile."""
         last, options = 0, options | {"resolve_uri": "false"}
         while True:
-            later = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
+            later = _filter("id", "greater", last)
             view = msgspec.json.encode(
                 {"filters": {"conjunction": "and", "items": [later]}, "ordering": ["tasks:id"]}
             )
@@ -186,6 +242,10 @@ class Studio:
             is_json = "json" in reply.headers.get("Content-Type", "")
             raise ApiError(status_code=reply.status_code, body=reply.text if is_json else reply.reason_phrase)
         return reply.content
+
+
+def _filter(column: str, operator: str, value: int) -> dict[str, object]:
+    return {"filter": f"filter:tasks:{column}", "operator": operator, "type": "Number", "value": value}
 
 
 def _token_from_environment() -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from mgcrs_data.cli import options
-from mgcrs_data.cli.annotate.servers import folder
+from mgcrs_data.cli.annotate.servers import folder, names
 from mgcrs_data.cli.console import print_table
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ def _kind(overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[options.
             "--overlap", type=click.IntRange(1), metavar="N", help=f"People per item; default: {overlap}."
         ),
     ]
+    if metavar == "TABLE":
+        shared += [options.separator, options.encoding]
     return lambda command: reduce(lambda inner, decorate: decorate(inner), shared, command)
 
 
@@ -43,7 +45,7 @@ def _count(name: str, default: int, description: str) -> Callable[[options.F], o
 def push(context: click.Context, folder: Path) -> None:
     """Send work to the annotators. Repeating a push doubles nothing.
 
-    Without a KIND, send whatever is planned and missing on the servers, such as ties to adjudicate.
+    Without a KIND, send whatever is planned and missing on the servers, such as ties and skipped items.
     """
     context.obj = folder
     if context.invoked_subcommand is None:
@@ -57,7 +59,7 @@ def push(context: click.Context, folder: Path) -> None:
 @click.option(
     "--kg", metavar="GRAPH", help="Where topics and relations come from; default: the corpus's own."
 )
-@click.option("--prefill", metavar="RUN", help="Suggest this run's acts, least certain first.")
+@click.option("--prefill", metavar="RUN", help="Suggest this run's acts, least certain dialogue first.")
 @click.option("--trust", metavar="MODULE:CLASS", help="Allow the run's model to be this class of your own.")
 @click.option("--review", is_flag=True, help="Pre-fill a labelled utterance with its own labels.")
 @_kind("1", "a labelled corpus", "CORPUS")
@@ -125,6 +127,20 @@ def triples(folder: Path, path: str, **rest: Any) -> None:
     from mgcrs_data import annotate, graph
 
     _report(annotate.push_triples(folder, graph.Graph.load(path), **rest))
+
+
+@click.command()
+@folder
+@click.option("--from", "leaving", default="", metavar="a,b", help="Who leaves, and gets no more work.")
+@click.option("--to", default="", metavar="c,d", help="Who takes work over; default: everyone else.")
+def reassign(folder: Path, leaving: str, to: str) -> None:
+    """Move open tasks away from someone who leaves, or to someone who joins. Labels stand.
+
+    With --to alone, those people take over from the others until all have as much left to do.
+    """
+    from mgcrs_data import annotate
+
+    _report(annotate.reassign(folder, leaving=names(leaving), to=names(to)))
 
 
 def _systems(runs: Sequence[str], task: Literal["response", "nlg"] | None) -> list[System]:

@@ -57,12 +57,16 @@ def status(folder: Path, as_json: bool) -> None:
 @click.command()
 @folder
 @click.argument("exports", metavar="[EXPORT]...", nargs=-1)
+@options.encoding
 @options.as_json
-def pull(folder: Path, exports: Sequence[str], as_json: bool) -> None:
-    """Append new annotations to the ledger: the servers', or those of Label Studio's JSON exports."""
+def pull(folder: Path, exports: Sequence[str], encoding: str | None, as_json: bool) -> None:
+    """Append new annotations to the ledger: the servers', or those of Label Studio's JSON exports.
+
+    A skipped item then goes to someone else, and an invalid answer back to its author.
+    """
     from mgcrs_data import annotate
 
-    pulled = annotate.pull(folder, exports)
+    pulled = annotate.pull(folder, exports, encoding=encoding)
     if as_json:
         print_json(pulled)
         return
@@ -104,8 +108,10 @@ def agreement(folder: Path, as_json: bool) -> None:
 @click.option(
     "--method", type=click.Choice(["majority", "dawid-skene"]), default="majority", show_default=True
 )
-@click.option("--adjudicator", metavar="NAME", help="Who gets the ties; default: whoever has not seen each.")
+@click.option("--adjudicator", metavar="NAME", help="Who gets the ties; default: no party to each.")
 @click.option("--as-pushed", is_flag=True, help="Label the corpus as it was pushed, whatever it is now.")
+@click.option("--corpus", metavar="CORPUS", help="Of several that were pushed, the one to label.")
+@click.option("--join", is_flag=True, help="Make one corpus of all that were pushed.")
 @options.as_json
 def merge(folder: Path, output: Path | None, as_json: bool, **rest: Any) -> None:
     """Settle the labels, send ties to adjudication, and give the results."""
@@ -130,6 +136,13 @@ def _print_merged(merged: Merged) -> None:
             f"{form}: {outcome.settled:,} of {outcome.items:,} items settled, "
             f"{outcome.tied:,} tied and left to adjudication, {outcome.open:,} open"
         )
+        if outcome.provisional:
+            print_text(f"  {outcome.provisional:,} of the open have too few labels, which are used so far")
+        if outcome.unassigned:
+            print_text(
+                f"  {outcome.unassigned:,} of the ties have no adjudicator, since nobody is neutral: "
+                "add someone with `serve --annotators` and merge again, or name a party with --adjudicator"
+            )
         if share := outcome.share:
             measure, zeros = ("accuracy", "wrong") if form == "triples" else ("fit for use", "to revise")
             print_text(

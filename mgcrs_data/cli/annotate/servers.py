@@ -11,6 +11,10 @@ from mgcrs_data.cli.console import print_json, print_text, say
 folder = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 
 
+def names(listed: str) -> list[str]:
+    return [name.strip() for name in re.split("[,，、]", listed) if name.strip()]
+
+
 @click.command()
 @folder
 @click.option("--annotators", default="", metavar="a,b", help="Their names. A later call may add more.")
@@ -24,8 +28,7 @@ def serve(
     """Start the servers, and print each person's link and login."""
     from mgcrs_data import annotate
 
-    names = [name.strip() for name in re.split("[,，、]", annotators) if name.strip()]
-    team = annotate.serve(folder, names, shared=shared, url=url, port=port)
+    team = annotate.serve(folder, names(annotators), shared=shared, url=url, port=port)
     people = [
         {"name": one.name, "url": team.servers[one.server].url}
         | ({"email": one.login.email, "password": one.login.password} if one.login else {})
