@@ -34,6 +34,7 @@ def candidates(job: Job, wanted: Format | None) -> list[InputFile]:
 
 def open_dialogues(file: InputFile, wanted: Format | None, job: Job) -> tuple[Format, Results] | None:
     """A file's format and its records; None if it was merely found in a folder and is something else."""
+    unknown_labels = job.unknown_labels.copy()
     try:
         format_ = wanted or recognise(file, job)
         rivals = format_.official_files(job.files) if format_.official else []
@@ -41,6 +42,8 @@ def open_dialogues(file: InputFile, wanted: Format | None, job: Job) -> tuple[Fo
             raise _OtherDataError(f"{file.name} repeats or overlaps the official splits")
         return format_, _read(file, format_, job)
     except (UnknownFormatError, _OtherDataError) as error:
+        # The labels of a file that is something else are no faults of their own.
+        job.unknown_labels = unknown_labels
         # A file that is named for a split was meant to be read, whatever became of its content.
         if file.named or (isinstance(error, UnknownFormatError) and split_of(file)):
             raise DataError(f"{error}" if wanted else f"cannot tell the format: {error}") from error

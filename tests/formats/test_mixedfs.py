@@ -208,6 +208,13 @@ def test_each_unknown_label_is_named_once(write):
         assert next(iter(corpus)).turns[3] == Turn("user", "a", acts=(Act("task", "Up"),))
 
 
+def test_the_labels_of_a_file_that_is_passed_over_are_no_faults(write, tmp_path, caplog):
+    write("a.jsonl", [{"turns": CHAT}])
+    write("b.jsonl", [{"messages": [{"role": role, "content": "a"} for role in ("tool", "assistant")]}])
+    assert len(convert("mixedfs", tmp_path)) == 1
+    assert "`mgcrs convert messages` reads it" in caplog.text
+
+
 def test_a_column_of_intents_that_are_no_types_goes_to_extra(write):
     (dialogue,) = convert("auto", write("a.csv", "dialogue_id,speaker,text,intent\n1,user,a,refund\n"))
     assert json.loads(dialogue.extra) == {"turns": [{"intent": "refund"}]}
@@ -259,7 +266,7 @@ _PIECES = [
     "[1/2/24, 10:00] ",
     "Ann 10:00",
     "**",
-    "=" * 12,
+    "=" * 40,
     "<a> ",
 ]
 

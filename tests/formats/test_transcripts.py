@@ -66,6 +66,7 @@ def test_marks_numbers_and_times_are_no_part_of_a_turn(read, form):
         ("{}: {}\n\n", "---\n\n"),
         ("{}: {}\n\n", "# Dialogue 2\n\n"),
         ("[10:00] {}: {}\n", "\n"),
+        ("[10:00] {}: {}\n", "-----\n"),
         ("[10:00] {}: {}\n", "# Dialogue 2\n"),
     ],
 )

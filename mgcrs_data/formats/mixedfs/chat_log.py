@@ -1,5 +1,6 @@
 """The log that a messenger exports: people's names, a time for each message, and notices among them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,6 +17,7 @@ from mgcrs_data.formats.records import Record
 
 _OTHER: dict[Speaker, Speaker] = {"user": "bot", "bot": "user"}
 _LONG_CHAT = 200
+_LAST_LINE_A_RULE = re.compile(r"\n[-=*_]{3,}\s*\Z")
 
 
 class _Message(Struct, frozen=True, gc=False):
@@ -95,6 +97,8 @@ class _Log:
             if line and (pattern("rule").fullmatch(line) or (self._is_transcript and TITLE.fullmatch(line))):
                 end = body.index(f"\n{line}\n")
                 return body[:end], True, body[end:]
+        if self._is_transcript and (rule := _LAST_LINE_A_RULE.search(body)):
+            return body[: rule.start()], True, ""
         return body, self._blank_ends and body.endswith("\n\n"), ""
 
     def _add(self, chat: _Chat, line: int, stamp: str, name: str, body: str) -> None:
