@@ -28,6 +28,11 @@ def foreign(column: "pd.Series[str]") -> "pd.Series[bool]":
     return english | column.str.contains("[ぁ-ゖァ-ヺ]")
 
 
+def takes_one(relation: dict[str, Any]) -> bool:
+    """A country and a city in it are both a birthplace."""
+    return not relation["many"] and relation["kind"] != "place"
+
+
 def build(sources: list[Path], relations: Relations, output: Path) -> pd.DataFrame:
     rows = pd.concat([pd.read_csv(p, dtype=str).assign(source=p.name) for p in sources], ignore_index=True)
     aliases = {
@@ -44,7 +49,7 @@ def build(sources: list[Path], relations: Relations, output: Path) -> pd.DataFra
     dates = rows["relation"].isin([name for name, r in relations.items() if r["kind"] == "date"])
     rows.loc[dates, "object"] = rows.loc[dates, "object"].map(iso)
     other_language = foreign(rows["subject"]) | foreign(rows["object"])
-    one_valued = rows["relation"].isin([name for name, r in relations.items() if not r["many"]])
+    one_valued = rows["relation"].isin([name for name, r in relations.items() if takes_one(r)])
     conflict = one_valued & (rows.groupby(KEY)["object"].transform("nunique") > 1)
     rejects = [
         rows[other_language].assign(rule="language"),
@@ -73,7 +78,7 @@ def validate(triples: pd.DataFrame, relations: Relations) -> Counter[str]:
         elif relation["kind"] in ("date", "number"):
             number = NUMBER.match(value)
             findings["value"] += not number or not relation["min"] <= float(number[0]) <= relation["max"]
-        if not relation["many"]:
+        if takes_one(relation):
             findings["cardinality"] += (key := (edge["domain"], subject, edge["relation"])) in seen
             seen.add(key)
     findings["near-duplicate"] = len(subjects) - len({re.sub(r"\W", "", name).lower() for name in subjects})

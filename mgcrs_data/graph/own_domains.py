@@ -71,13 +71,13 @@ def _sign(name: str, ontology: Ontology) -> str:
         return "foreign"
     if ontology.is_general(name):
         return "general"
-    return (
-        "other" if not (found := ontology.relation(name)) else "credit" if found.kind == "entity" else "ours"
-    )
+    if (relation := ontology.relation(name)) is None:
+        return "other"
+    return "credit" if relation.kind == "entity" else "ours"
 
 
 def _is_ours(signs: Counter[str]) -> bool:
-    """A director shows a film. A release date does so only where little else is unknown: games have one too."""
+    """A director shows a film. Games have release dates too, so those must outweigh the unknown relations."""
     telling = signs["credit"] + signs["ours"]
     if signs["credit"] > signs["foreign"]:
         return telling + signs["general"] >= signs["other"]

@@ -20,7 +20,7 @@ _WHOLE = (
     r"|, ?(?:[JS]r|I{2,3}|IV|Inc|Ltd|LLC|Co|Ph\.?D|M\.D|(?:The|An?)(?=\s*(?:$|[,/|;])))\b|, (?=the )"
 )
 _MAY_HAVE_A_WHOLE = re.compile(r"[《“(（,&A-Za-z]")
-_NOT_PLAIN_CHINESE = re.compile(r"[0-9A-Za-z\u00c0-\u1fff]")
+_LETTER_OR_DIGIT = re.compile(r"[0-9A-Za-z\u00c0-\u1fff]")
 _IN_NAMES = ("/", ",，")
 """The marks that a name may have in it, the likelier separator first."""
 _FULL_NAME = re.compile(r"[^\x00-\u2e7f]|^(?!.* (?:&|and) ).*\S\s+\S*[^\W\d_]{2}")
@@ -30,15 +30,11 @@ def split(column: Coded, relation: Relation | None = None) -> tuple[Ints, Coded]
     """The values in each cell, and the row that each is from. An empty cell gives one empty value."""
     texts = column.words.to_pylist()
     marks = relation.separators if relation and relation.many else ""
-    cut = (
-        _NameCutter(marks, texts).cut
-        if relation and relation.kind in ("entity", "name")
-        else _Marks(marks).cut
+    cutter = _NameCutter(marks, texts) if relation and relation.kind in ("entity", "name") else _Marks(marks)
+    lists = (_list(text) or cutter.cut(text) for text in texts)
+    cells = pa.array(
+        (list(filter(None, map(str.strip, parts))) or [""] for parts in lists), pa.list_(pa.string())
     )
-    listed = (
-        [value for part in _list(text) or cut(text) if (value := part.strip())] or [""] for text in texts
-    )
-    cells = pa.array(listed, pa.list_(pa.string()))
     if len(cells.values) == len(cells):
         return np.arange(len(column.codes)), column.reworded(cells.values)
     offsets = cells.offsets.to_numpy()
@@ -95,7 +91,8 @@ class _NameCutter:
         if len(parts := self._plain.cut(cell)) > 1:
             return parts
         for kind in self._doubtful:
-            if len(parts := kind.cut(cell)) > 1 and not _NOT_PLAIN_CHINESE.search(cell):
+            # A list in Chinese alone needs no closer look.
+            if len(parts := kind.cut(cell)) > 1 and not _LETTER_OR_DIGIT.search(cell):
                 return parts
             # `Tom Hanks, Zendaya` is a list in a column of lists. On its own it could be `Le Guin, Ursula`.
             if (share := self._share(parts)) > 0.5 or (share and kind in self._listing):

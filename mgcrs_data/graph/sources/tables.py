@@ -12,7 +12,7 @@ from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph.claims import Claim, Claims
 from mgcrs_data.graph.cleaning import cleaning, is_empty, trimmed
-from mgcrs_data.graph.codes import Coded, mask
+from mgcrs_data.graph.codes import Coded, Mask, combined, mask
 from mgcrs_data.graph.languages import language_of
 from mgcrs_data.graph.namesakes import split_year
 from mgcrs_data.graph.ontology import Ontology
@@ -108,31 +108,47 @@ def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Iterator[Claims]:
 
 def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
     ontology, columns = reading.ontology, list(_relation_columns(sheet))
-    rows.year = _years(rows, sheet, ontology)
+    rows.year, in_title = _years(rows, sheet, ontology), Coded.constant("", len(rows))
     if dating := _year_column(sheet, rows, reading):
         in_title = rows.subject.renamed(lambda name: split_year(name)[1])
         rows.subject = rows.subject.renamed(lambda name: split_year(name)[0])
-        only_there = np.flatnonzero(is_empty(rows.year) & ~is_empty(in_title))
-        rows.year = rows.year.replaced(only_there, in_title.take(only_there))
-        # Who writes both Heat (1995) and Heat (1996) means two films.
-        unnumbered = np.flatnonzero(is_empty(rows.id) & ~is_empty(in_title))
-        rows.id = rows.id.replaced(unnumbered, in_title.take(unnumbered))
-        columns.append(
-            (dating, Coded.constant("", len(rows)).replaced(only_there, in_title.take(only_there)))
-        )
+        columns.append((dating, _blanked(in_title, ~is_empty(rows.year))))
+        rows.year = _or(rows.year, in_title)
     if len(rows) > 1 and rows.subject.take(slice(-1, None)).tolist()[0].lower() in cleaning().totals:
         rows.reject(np.array([len(rows) - 1]), "total-row")
     if len(rows) > 1 and _counts_rows(rows.id):
-        # Such ids tell this table's namesakes apart, and mean nothing in another table.
-        alone = np.flatnonzero(np.bincount(rows.subject.codes)[rows.subject.codes] == 1)
-        rows.id = rows.id.replaced(alone, Coded.constant("", len(alone)))
         columns = [(name, column) for name, column in columns if name != "id"]
+        makers = [column for name, column in columns if ontology.relation_name(name) in layout().makers]
+        rows.id = _blanked(rows.id, ~_need_numbers(rows, makers))
+    # Who writes both Heat (1995) and Heat (1996) means two films.
+    rows.id = _or(rows.id, in_title)
     for name, column in columns:
         places, objects = split(column, ontology.relation(name))
         filled = np.flatnonzero(~is_empty(objects))
         claims = rows.take(places[filled])
         claims.relation, claims.object = Coded.constant(name, len(claims)), objects.take(filled)
         yield claims
+
+
+def _need_numbers(rows: Claims, makers: list[Coded]) -> Mask:
+    """Row numbers mean nothing in another table. They only tell apart namesakes that a year would not."""
+    titles = rows.subject.codes
+    first = np.unique(combined(rows.subject, *makers), return_index=True)[1]
+    undescribed = np.logical_and.reduce([is_empty(column) for column in (rows.year, *makers)])
+    needed: Mask = (np.bincount(titles[first])[titles] > 1) | (
+        undescribed & (np.bincount(titles)[titles] > 1)
+    )
+    return needed
+
+
+def _blanked(column: Coded, rows: Mask) -> Coded:
+    return column.replaced(np.flatnonzero(rows), Coded.constant("", int(rows.sum())))
+
+
+def _or(column: Coded, other: Coded) -> Coded:
+    """The column, with the other's text in its empty rows."""
+    rows = np.flatnonzero(is_empty(column))
+    return column.replaced(rows, other.take(rows))
 
 
 def _counts_rows(ids: Coded) -> bool:
@@ -167,8 +183,7 @@ def _years(rows: Claims, sheet: Sheet, ontology: Ontology) -> Coded:
     years = rows.year
     for name, column in sheet.columns:
         if (relation := ontology.relation(name)) and relation.tells_apart:
-            open_ = np.flatnonzero(is_empty(years))
-            years = years.replaced(open_, column.renamed(_year).take(open_))
+            years = _or(years, column.renamed(_year))
     return years
 
 
