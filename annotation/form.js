@@ -2,6 +2,7 @@
 // whose editor it reaches into. It only fills in the form's own controls, so a form also works without it.
 (() => {
   const TYPED_TOPIC_KEYS = "7890";
+  const TYPED_ATTRIBUTE_KEYS = "ASDFGHJKL";
   const BOX_KEYS = { "/": ["other_attributes1", "comment"], p: ["profile"] };
   const ENTRY = /^(.+?)[:：=].+/s;
   const REMEMBERED = 500;
@@ -112,36 +113,55 @@
   function complete(box, text) {
     const isKey = box.name === "profile" && !ENTRY.test(text.trim());
     offer(box.closest("form"), []);
-    control(box.name).setValue(isKey ? text : "");
+    control(box.name).setValue(isKey ? text + (form.selection ?? "") : "");
     if (!isKey) control(box.name).addText(text);
+    form.selection = "";
   }
 
-  function enter(name, text) {
+  /** Text that is selected in the dialogue is the likeliest topic, or value of a profile entry. */
+  function enter(name) {
+    const selection = getSelection();
+    form.selection = selection.anchorNode?.parentElement?.closest(".shown") ? selection.toString().trim() : "";
+    if (form.selection && kindOf(name) === "other_topic") control(name).setValue(form.selection);
     const box = shown(`[name=${name}]`);
-    if (text) control(name).setValue(text);
     box?.focus();
     box?.select();
   }
 
-  /** Text that is selected in the dialogue is the likeliest name. */
   function typeTopic(slot) {
-    const selection = getSelection();
-    const name = selection.anchorNode?.parentElement?.closest(".shown") ? selection.toString().trim() : "";
     choose(`topic${slot}`, "other");
     clear(`other_topic${slot}`);
-    enter(`other_topic${slot}`, name);
+    enter(`other_topic${slot}`);
     dropStaleAttributes();
   }
 
-  /** The topics that were typed last. Digits choose among the versions of a tie, so there are none there. */
-  function typedTopics() {
-    if (!control("topic1") || control("ruling")) return [];
-    const listed = [...listedTopics().values()];
-    const names = typedBefore("other_topic1").filter((name) => !listed.includes(name));
-    return names.slice(0, TYPED_TOPIC_KEYS.length).map((name, n) => [name, TYPED_TOPIC_KEYS[n], () => setTopic(name)]);
+  function toggleAttribute(name) {
+    if (texts("other_attributes1").includes(name)) clear("other_attributes1", [name]);
+    else control("other_attributes1").addText(name);
+  }
+
+  /** What was typed last and is not listed, each with its key and its action, by the row that offers it. */
+  function offeredAgain() {
+    // Digits choose among the versions of a tie.
+    if (!control("attributes1") || control("ruling")) return {};
+    const again = (box, listed, keys, take) =>
+      typedBefore(box)
+        .filter((name) => !listed.includes(name))
+        .slice(0, keys.length)
+        .map((name, n) => [name, keys[n], () => take(name)]);
+    const attributes = form.data.attributes.map(({ html }) => unescaped(html));
+    return {
+      topic: again("other_topic1", [...listedTopics().values()], TYPED_TOPIC_KEYS, setTopic),
+      attributes: again("other_attributes1", attributes, TYPED_ATTRIBUTE_KEYS, toggleAttribute),
+    };
   }
 
   // Submitting
+
+  function submit() {
+    document.activeElement.blur();
+    window.Htx[form.annotation.pk ? "updateAnnotation" : "submitAnnotation"]();
+  }
 
   function refuse(name, wrong) {
     const tag = control(name);
@@ -178,19 +198,20 @@
     const [first] = event.key === "Tab" && !event.shiftKey && isBox(input) ? completions(input) : [];
     if (first) complete(input, first);
     else if (event.key === "Escape") input.blur();
-    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      input.blur();
-      window.Htx[form.annotation.pk ? "updateAnnotation" : "submitAnnotation"]();
-    } else return false;
+    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
+    else return false;
     return true;
   }
 
-  function onKey(key) {
+  function onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea")) return false;
+    const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
     const box = BOX_KEYS[key]?.find((name) => shown(`[name=${name}]`));
-    const [, , chooseTyped] = (control("topic1")?.isVisible && typedTopics().find(([, own]) => own === key)) || [];
+    const [, , take] = Object.values(offeredAgain()).flat().find(([, own]) => own === key) ?? [];
     if (box) enter(box);
-    else if (chooseTyped) chooseTyped();
+    else if (take) take();
     else if (key === "o" && control("topic1")?.isVisible) typeTopic(1);
+    else if (key === "enter" && !event.repeat && !event.target.matches("a, button")) submit();
     else return chooseByKey(key);
     return true;
   }
@@ -234,9 +255,8 @@
 
   listen("keydown", (event) => {
     if (event.isComposing) return false;
-    if (isBox(event.target) || event.target.matches(".row [type=checkbox]")) return onKeyInInput(event, event.target);
-    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key !== "/"));
-    return isPlain && !event.target.matches("input, textarea") && onKey(event.key.toLowerCase());
+    const isInput = isBox(event.target) || event.target.matches(".row [type=checkbox]");
+    return isInput ? onKeyInInput(event, event.target) : onKey(event);
   });
   listen("click", ({ target }) => target.type === "checkbox" && onClick(target));
   listen("input", ({ target }) => void (isBox(target) && offerCompletions(target)));
@@ -257,8 +277,7 @@
 
   function decorate(project) {
     if (!form || !shown(".shown")) return;
-    const row = shown(".main .topic");
-    if (row) offer(row, typedTopics());
+    for (const [row, buttons] of Object.entries(offeredAgain())) offer(shown(`.main .${row}`), buttons);
     showItemsLeft(project);
   }
 

@@ -54,12 +54,12 @@ class Tab:
         expect(self.page.get_by_text(message)).to_be_hidden()
         self.page.wait_for_function("!Htx.isSubmitting")
 
-    def submit(self, name=None, by_key=True):
+    def submit(self, name=None, key="Control+Enter"):
         if name:
             self.page.screenshot(path=self.shots / f"{name}.png")
         with self.page.expect_response(lambda reply: "/annotations" in reply.url and reply.ok):
-            if by_key:
-                self.press("Control+Enter")
+            if key:
+                self.press(key)
             else:
                 self.page.get_by_role("button", name=re.compile("^submit", re.I)).first.click()
 
@@ -113,7 +113,7 @@ def test_acts_are_clicked_and_typed_and_odd_text_shows_as_it_is(lab, tab, saved)
     tab.type("westerns")
     tab.press("Enter")
     tab.fill("profile", "likes: $5 <films>")
-    tab.submit("acts", by_key=False)
+    tab.submit("acts", key=None)
 
     tab.shows("Not yet.")
     assert tab.page.locator(".context span").inner_text() == ODD_TEXT
@@ -175,14 +175,15 @@ def test_a_dialogue_is_labelled_by_keys_and_what_was_typed_comes_back(lab, tab, 
     tab.shows(said[1])
     expect(tab.page.locator(".left")).to_contain_text("4")
     assert tab.ticked() == ["Question answering", "(other)"]
-    tab.submit("carried-over")
+    tab.press("Shift+A")
+    tab.submit("carried-over", "Enter")
     tab.shows(said[2])
     tab.press("q", "/", "t", "Tab")
     tab.submit()
     tab.shows(said[3])
     tab.press("7", "p", "l")
     expect(tab.page.locator(".offers button")).to_have_text(
-        ["Police Story[7]", "likes: [Tab]", "likes: stunts"]
+        ["Police Story[7]", "director, writer[A]", "likes: [Tab]", "likes: stunts"]
     )
     tab.page.screenshot(path=tab.shots / "completions.png")
     tab.press("Tab")
@@ -197,7 +198,7 @@ def test_a_dialogue_is_labelled_by_keys_and_what_was_typed_comes_back(lab, tab, 
     turns = merged(folder)
     assert [turn.acts for turn in turns] == [
         (annotated("qa", "Police Story", ("budget", "director", "writer")),),
-        (annotated("qa", "Police Story"),),
+        (annotated("qa", "Police Story", ("director", "writer")),),
         (annotated("qa", "Hero", ("tagline",)),),
         (annotated("qa", "Police Story"),),
         (annotated("qa", "Rush Hour"),),
@@ -246,7 +247,7 @@ def test_without_the_script_an_invalid_answer_comes_back_filled_in(lab, tab, sav
         tab.is_refused("Type the name of the topic")
         tab.tick("Coco")
         tab.fill("profile", "likes jazz")
-        tab.submit(by_key=False)
+        tab.submit(key=None)
         assert [warning.rule for warning in annotate.pull(folder).warnings] == ["invalid"]
         tab.open(folder)
     finally:
@@ -256,7 +257,7 @@ def test_without_the_script_an_invalid_answer_comes_back_filled_in(lab, tab, sav
     tab.page.screenshot(path=tab.shots / "returned.png")
     tab.page.get_by_role("button", name="Delete").click()
     tab.fill("profile", "likes: jazz")
-    tab.submit(by_key=False)
+    tab.submit(key=None)
     assert not annotate.pull(folder).warnings
     (turn,) = merged(folder)
     assert (turn.acts, len(turn.profile_updates)) == ((annotated("qa", "Coco", ("budget",)),), 1)
@@ -337,7 +338,7 @@ def test_a_dialogue_is_reviewed_and_a_triple_audited(lab, tab, sample, mgcrs):
     tab.open(folder, "quality")
     tab.tick("需要修改")
     tab.fill("comment", "第三轮转得太生硬")
-    tab.submit("quality", by_key=False)
+    tab.submit("quality", key=None)
     tab.open(folder, "triples")
     tab.press("1")
     tab.submit("triples")

@@ -48,12 +48,8 @@ class Lexicon:
     def _find_relations(self, topic: str, language: str, corpus: str) -> tuple[str, ...]:
         if self._graph is None:
             return tuple(sorted(self._own.get(topic, ())))
-        known = (
-            (fact.relation, self._graph.ontology.relation(fact.relation)) for fact in self._graph.facts(topic)
-        )
-        return tuple(
-            dict.fromkeys(found.spelled(language, corpus) if found else name for name, found in known)
-        )
+        spelled = self._graph.ontology.spelled
+        return tuple(dict.fromkeys(spelled(f.relation, language, corpus) for f in self._graph.facts(topic)))
 
     def _find_neighbours(self, topic: str) -> list[str]:
         if (graph := self._graph) is None:

@@ -38,9 +38,16 @@ def triple_items(graph: Graph, language: Language, size: int, seed: int, gold: G
         # A gold item with no domain, or with its own spelling of a relation, would stand out.
         domains = graph.coded("domain").take(graph.rows_of(cells["subject"])[:1]).tolist()
         domain = graph.ontology.domain_name(cells["domain"] or "".join(domains))
-        triple = (domain, cells["subject"], graph.ontology.relation_name(cells["relation"]), cells["object"])
+        triple = (domain, cells["subject"], _as_stored(graph, cells["relation"]), cells["object"])
         items[triple] = replace(items.get(triple) or _triple_item(graph, triple, language, ()), gold=answer)
     return list(items.values())
+
+
+def _as_stored(graph: Graph, relation: str) -> str:
+    """The graph's own spelling of a relation."""
+    name = graph.ontology.relation_name
+    stored: list[str] = graph.coded("relation").words.to_pylist()
+    return next((own for own in stored if name(own) == name(relation)), name(relation))
 
 
 def _triple_item(
@@ -49,6 +56,5 @@ def _triple_item(
     domain, subject, relation, value = triple
     if kind := graph.ontology.domain(domain):
         domain = getattr(kind, language) or domain
-    if known := graph.ontology.relation(relation):
-        relation = known.spelled(language)
+    relation = graph.ontology.spelled(relation, language)
     return Item(key_of(triple), display.fact((domain, subject, relation, value), language), subjects)
