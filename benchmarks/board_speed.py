@@ -13,9 +13,8 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.measure import measure, mgcrs
 from mgcrs_data import bench
@@ -40,8 +39,10 @@ def make_runs(corpus: str, folder: Path) -> None:
         )
         result = json.loads((run / "result.json").read_bytes())
         for copy in range(10):
+            # The names differ, since the page stores equal data once.
+            signature = result["signature"].replace("shots:10|", f"shots:1{copy}|")
             changes = {
-                "200 runs in ten groups": {"signature": result["signature"].replace("s:10|", f"s:1{copy}|")},
+                "200 runs in ten groups": {"model": f"retrieval-{copy}", "signature": signature},
                 "200 systems in one group": {"model": f"retrieval-{run.name}-{copy}"},
             }
             for name, change in changes.items():
@@ -51,18 +52,21 @@ def make_runs(corpus: str, folder: Path) -> None:
 
 
 def page_seconds(page: Page, board: Path) -> Iterator[float]:
-    """To open the page, to open a task's outputs, and to turn a page of them."""
+    """The page's CPU time to open, to open a task's outputs, and to turn a page of them."""
     steps: list[Callable[[], object]] = [
         lambda: page.goto(board.as_uri()),
-        lambda: page.locator("[data-tab=nlg]").first.dispatch_event("click"),
-        lambda: page.locator("[data-step='1']").first.dispatch_event("click"),
+        lambda: page.evaluate("document.querySelector('[data-tab=nlg]').click()"),
+        lambda: page.evaluate("document.querySelector(`[data-step='1']`).click()"),
     ]
+    session, before = page.context.new_cdp_session(page), 0.0
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     for step in steps:
-        start = perf_counter()
         step()
-        expect(page.locator("[aria-busy=true]")).to_have_count(0, timeout=60_000)
-        page.evaluate("document.body.offsetHeight")
-        yield perf_counter() - start
+        page.wait_for_function("() => !document.querySelector('[aria-busy=true]')", polling=100)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        spent = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
+        yield spent["TaskDuration"] - before
+        before = spent["TaskDuration"]
 
 
 def main() -> None:

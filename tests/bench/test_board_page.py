@@ -5,9 +5,11 @@ from base64 import b64decode
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from mgcrs_data import bench
+from mgcrs_data.corpus import Corpus
 
 MARKUP = "</script></td><img src=x onerror=alert(1)> {{ 1 + 1 }}"
 SORTING = "headers => headers.map(header => header.dataset.sort + header.ariaSort)"
@@ -245,6 +247,36 @@ def test_the_shots_curve_rises_with_the_score(show, scored, corpus):
     boxes = [point.bounding_box() for point in page.locator(".plots circle").all()]
     assert [box["x"] for box in boxes] == sorted(box["x"] for box in boxes)
     assert boxes[0]["y"] > boxes[1]["y"] > boxes[2]["y"]
+
+
+def test_the_curve_draws_a_named_line_for_each_system_through_a_repeated_run(show, run, spy):
+    for folder, (shots, epochs) in enumerate([(1, 1), (2, 1), (2, 1), (4, 1), (1, 5), (4, 5)]):
+        run(f"r{folder}", "spies:Spy", tasks="nlg", shots=shots, settings={"epochs": epochs})
+    page = show()
+    points = [line.locator("circle").count() for line in page.locator(".plots .series").all()]
+    assert dict(zip(texts(page, ".curve .legend .series"), points, strict=True)) == {
+        "spies:Spy (epochs=1)": 3,
+        "spies:Spy (epochs=1), again in r2": 1,
+        "spies:Spy (epochs=5)": 2,
+    }
+
+
+def test_the_page_names_its_groups_and_what_it_left_out_and_stars_no_dist(show, scored, corpus):
+    english = Corpus.from_dialogues(replace(one, language="en") for one in corpus.select("test"))
+    scored("deep/down/en", test=english, history="text")
+    for seed in (0, 1):
+        scored(f"a{seed}", 40, None, name="a", seed=seed)
+    scored("b")
+    (scored("cut") / "result.json").write_text('{"model": "cu')
+    page = show()
+    assert sorted(texts(page, ".group h2")) == [
+        "test (en) · training data not declared · text history",
+        "test (zh) · training data not declared · gold history",
+    ]
+    assert texts(page, "[role=alert] li")[0].startswith("cut is left out: cannot read cut/result.json")
+    assert texts(page, ".unparsed") == ["40 unparsed a seed"]
+    figures = texts(page, ".scores tr:has([data-value=b]) .value")
+    assert [figure.startswith("★") for figure in figures[:6]] == [True] * 4 + [False] * 2
 
 
 def test_published_figures_stand_apart_and_a_phone_needs_no_sideways_scrolling(show, run):

@@ -10,6 +10,7 @@ async function drawGroup(group, state) {
   sortScores(group.querySelector(".scores"), state.sort, state.order);
   const [slices, outputs, made] = ["slices", "outputs", "made"].map((name) => partOf(group, name));
   made.open = state.made === "open";
+  outputs.querySelector(".task").textContent = tab.dataset.tab;
   for (const part of [slices, outputs]) {
     part.hidden = !tab.dataset.block;
     part.open = (state[part.dataset.part] ?? (state.task || group === groups[0] ? "open" : "")) === "open";
