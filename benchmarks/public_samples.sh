@@ -11,7 +11,7 @@ prepare() {
 
 prepare durecdial durecdial2/zh_dev.txt durecdial-zh 60/10/30
 prepare durecdial durecdial2/en_dev.txt durecdial-en 60/10/30
-prepare tgredial tgredial tgredial 60/10/30
+prepare tgredial tgredial-original tgredial 60/10/30
 # A quarter of each pre-training corpus is what two cores can afford.
 for name in dulemon kdconv risawoz; do
   prepare "$name" "$name" "$name" 25/0/75

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -11,7 +12,14 @@ def track(steps: Iterable[T], description: str, total: int | None = None) -> Ite
     """Iterate over `steps`, with a bar if standard error is a terminal."""
     if not sys.stderr.isatty():
         return steps
-    from rich import console, progress
+    from rich import progress
 
-    stderr = console.Console(stderr=True)
-    return progress.track(steps, description, total=total, console=stderr, transient=True)
+    return progress.track(steps, description, total=total, console=_console(), transient=True)
+
+
+@cache
+def _console() -> Any:
+    """One for all bars, so that a bar inside another is drawn below it."""
+    from rich.console import Console
+
+    return Console(stderr=True)

@@ -39,7 +39,7 @@ def compare(first: StrPath, second: StrPath) -> Comparison:
     unlike = {
         part: f"{part} {ours[part]} against {theirs[part]}" for part in ours if ours[part] != theirs[part]
     }
-    if fatal := [unlike[part] for part in ("test", "protocol") if part in unlike]:
+    if fatal := [unlike[part] for part in ("test", "protocol", "v") if part in unlike]:
         raise DataError(f"{first} and {second} cannot be compared: their signatures have {', '.join(fatal)}")
     if not (shared := [task for task in results[0].tasks if task in results[1].tasks]):
         raise DataError(f"{first} and {second} have no task in common")
@@ -47,10 +47,11 @@ def compare(first: StrPath, second: StrPath) -> Comparison:
         _log.warning(f"more than the system differs between these runs: {', '.join(unlike.values())}")
     rescorer = Rescorer()
     before, after = rescorer.rescore(first, results[0]), rescorer.rescore(second, results[1])
+    # Perplexity depends on each model's tokenizer, and `fact_precision` on the graph that judged it.
+    apart = {"ppl"} | ({"fact_precision"} if results[0].data.facts != results[1].data.facts else set())
     tasks = {}
     for task in shared:
         old, new = before[task].estimates, after[task].estimates
-        # Perplexity depends on each model's tokenizer, so its difference means nothing.
-        gaps = {name: difference(old[name], new[name]) for name in old if name in new and name != "ppl"}
+        gaps = {name: difference(old[name], new[name]) for name in old if name in new and name not in apart}
         tasks[task] = TaskDifferences(len(before[task].answers), gaps)
     return Comparison(str(first), str(second), not unlike, tasks)

@@ -4,26 +4,32 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from mgcrs_data.bench.conditions import Conditions, checked
+from mgcrs_data.bench.conditions import Conditions, check_history, checked
+from mgcrs_data.bench.environment import environment
 from mgcrs_data.bench.folder import new_run
 from mgcrs_data.bench.predictions import FindingsError, PredictionFile
 from mgcrs_data.bench.result import Result, Seconds
-from mgcrs_data.bench.scoring import Answer, by_task
+from mgcrs_data.bench.scoring import Answer, score_run
 from mgcrs_data.bench.selection import DEFAULT_TASKS, TaskRequest, corpus_tasks, named_tasks
 from mgcrs_data.corpus import Corpus, Dialogue
 from mgcrs_data.errors import UsageError
 from mgcrs_data.files import find_inputs
 from mgcrs_data.graph import Graph
+from mgcrs_data.models import Hardware
 from mgcrs_data.output import StrPath, require_new_folder
-from mgcrs_data.tasks import TASKS, Example, ScoredTask, samples
+from mgcrs_data.tasks import TASKS, Example, History, ScoredTask, samples
 
 _log = logging.getLogger(__name__)
 
 
-def examples(test: Corpus, tasks: TaskRequest = None, background: bool = False) -> list[Example]:
+def examples(
+    test: Corpus, tasks: TaskRequest = None, background: bool = False, history: History = "gold"
+) -> list[Example]:
     """What a system may see for each prediction."""
+    check_history(history)
     dialogues = checked(test)
-    return [sample.example for sample in samples(dialogues, _tasks(tasks, dialogues, test.name), background)]
+    posed = samples(dialogues, _tasks(tasks, dialogues, test.name), background, history)
+    return [sample.example for sample in posed]
 
 
 def score_file(
@@ -42,29 +48,37 @@ def score_file(
     seed: int = 0,
     pipeline: bool = False,
     background: bool = False,
+    history: History = "gold",
+    encoding: str | None = None,
 ) -> Result:
-    """Make a run of a file of predictions. The arguments from `train` on declare what the system had."""
+    """Make a run of a file of predictions. `train` to `history` declare what the system had."""
     require_new_folder(output)
-    with find_inputs(predictions) as files:
+    with find_inputs(predictions, encoding) as files:
         if len(files) != 1:
             raise UsageError(f"{predictions} holds {len(files)} files; name the one with the predictions")
         file = PredictionFile(files[0])
     if tasks is None and not file.tasks:
         raise FindingsError(f"{file.name} holds no predictions", file.findings)
-    conditions = Conditions(test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline)
-    answers = file.answers(samples(conditions.test, _tasks(tasks or file.tasks, conditions.test, test.name)))
+    conditions = Conditions(
+        test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline, history
+    )
+    conditions.warn_of_oracle()
+    answers = file.answers(conditions.samples(_tasks(tasks or file.tasks, conditions.test, test.name)))
     _note_unknown_items(answers, {item.id for item in conditions.catalogue})
+    declared = conditions.inputs()
+    scores, facts = score_run(answers, protocol, test, graph)
     result = Result(
         model=name or Path(output).resolve().name,
         seed=seed,
-        signature=str(conditions.signature),
-        oracle=conditions.oracle,
+        signature=declared.signature,
+        oracle=declared.oracle,
         external=True,
+        environment=environment(Hardware()),
         seconds=Seconds(),
-        tasks={task: scored.scores() for task, scored in by_task(answers, protocol).items()},
-        data=conditions.data,
+        tasks=scores,
+        data=declared.data,
     )
-    with new_run(output, result, answers, test):
+    with new_run(output, result, answers, test, facts):
         return result
 
 

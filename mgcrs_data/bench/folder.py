@@ -10,14 +10,13 @@ from mgcrs_data.bench.predictions import Prediction, PredictionFile, encode_pred
 from mgcrs_data.bench.result import FORMAT_VERSION, Result
 from mgcrs_data.bench.scoring import Answer
 from mgcrs_data.bench.signature import Signature
-from mgcrs_data.corpus import Corpus
+from mgcrs_data.corpus import Corpus, Triple
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import InputFile
 from mgcrs_data.output import StrPath, whole_folder
-from mgcrs_data.tasks import samples
 
 RESULT, PREDICTIONS, TEST = "result.json", "predictions.jsonl", "test.parquet"
-SETTINGS, LOG = "settings.json", "run.log"
+SETTINGS, LOG, FACTS = "settings.json", "run.log", "facts.jsonl"
 
 
 class _Versioned(msgspec.Struct):
@@ -25,12 +24,16 @@ class _Versioned(msgspec.Struct):
 
 
 @contextmanager
-def new_run(run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus) -> Iterator[Path]:
+def new_run(
+    run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus, facts: Sequence[Triple] | None
+) -> Iterator[Path]:
     """Write all that a board needs, and yield the folder for whatever else belongs in it."""
     with whole_folder(run) as folder:
         write_json(folder / RESULT, result)
         (folder / PREDICTIONS).write_bytes(encode_predictions(answers))
         test.save(folder / TEST)
+        if facts is not None:
+            (folder / FACTS).write_bytes(msgspec.json.Encoder().encode_lines(facts))
         yield folder
 
 
@@ -63,8 +66,17 @@ def read_test(run: StrPath) -> Corpus:
 
 def read_answers(run: StrPath) -> list[Answer]:
     """Every test sample of a run, with the output that the system gave."""
-    tasks = list(read_result(run).tasks)
-    return prediction_file(run).answers(samples(read_test(run), tasks))
+    result = read_result(run)
+    posed = Signature.parse(result.signature).samples(read_test(run), list(result.tasks))
+    return prediction_file(run).answers(posed)
+
+
+def read_facts(run: StrPath) -> list[Triple]:
+    """The triples of a graph that a run's replies were checked against."""
+    try:
+        return msgspec.json.Decoder(Triple).decode_lines(part_of(run, FACTS).read_bytes())
+    except msgspec.DecodeError as error:
+        raise DataError(f"cannot read the {FACTS} of {run}: {error}") from error
 
 
 def read_predictions(run: StrPath) -> list[Prediction]:

@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
-from mgcrs_data.bench.folder import TEST, part_of, prediction_file, read_test
+from mgcrs_data.bench.fact_check import FactChecker
+from mgcrs_data.bench.facts import Facts
+from mgcrs_data.bench.folder import TEST, part_of, prediction_file, read_facts, read_test
 from mgcrs_data.bench.result import Result
 from mgcrs_data.bench.scoring import ScoredAnswers, by_task
 from mgcrs_data.bench.signature import Signature, describe
@@ -15,7 +17,7 @@ from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import Sample, ScoredTask, samples
+from mgcrs_data.tasks import REPLY_TASKS, Sample, ScoredTask
 
 
 class Rescorer:
@@ -24,28 +26,43 @@ class Rescorer:
     def __init__(self) -> None:
         self._hashes: dict[str, str] = {}  # Of a test set, by that of its file.
         self._dialogues: dict[str, list[Dialogue]] = {}
-        self._samples: dict[tuple[str, ScoredTask], list[Sample]] = {}
+        self._samples: dict[tuple[Signature, ScoredTask], list[Sample]] = {}
+        self._checkers: dict[str, FactChecker] = {}  # Of the runs without a graph, by their test file.
 
     def rescore(self, run: StrPath, result: Result) -> dict[ScoredTask, ScoredAnswers]:
         signature = Signature.parse(result.signature)
         if self._test_hash(Path(run)) != signature.test:
             raise DataError(f"the {TEST} of {run} does not match its signature")
+        view = signature._replace(protocol="", train="", shots="", kg="", pipeline="")
         for task in result.tasks:
-            if (signature.test, task) not in self._samples:
-                self._samples[signature.test, task] = samples(self._dialogues[signature.test], [task])
-        posed = [sample for task in result.tasks for sample in self._samples[signature.test, task]]
-        scored = by_task(prediction_file(run).answers(posed), signature.protocol)
+            if (view, task) not in self._samples:
+                self._samples[view, task] = view.samples(self._dialogues[signature.test], [task])
+        posed = [sample for task in result.tasks for sample in self._samples[view, task]]
+        checked = not signature.earlier_rules and any(task in REPLY_TASKS for task in result.tasks)
+        checker = self._checker(Path(run), result) if checked else None
+        scored = by_task(prediction_file(run).answers(posed), signature.protocol, checker)
         if extra := [task for task in result.tasks if task not in scored]:
             raise DataError(f"{run} has scores of {extra[0]}, and its test set has no example of it")
         return scored
 
+    def _checker(self, run: Path, result: Result) -> FactChecker:
+        if result.data.facts:
+            return FactChecker(Facts.of_corpus(read_test(run), read_facts(run)))
+        if (file := _test_file(run)) not in self._checkers:
+            self._checkers[file] = FactChecker(Facts.of_corpus(read_test(run)))
+        return self._checkers[file]
+
     def _test_hash(self, run: Path) -> str:
-        file = InputFile.at(part_of(run, TEST)).sha256()
+        file = _test_file(run)
         if file not in self._hashes:
             dialogues = list(read_test(run))
             self._hashes[file] = describe(TEST, dialogues).hash
             self._dialogues.setdefault(self._hashes[file], dialogues)
         return self._hashes[file]
+
+
+def _test_file(run: Path) -> str:
+    return InputFile.at(part_of(run, TEST)).sha256()
 
 
 def mismatches(result: Result, scored: Mapping[ScoredTask, ScoredAnswers]) -> list[str]:
@@ -59,6 +76,8 @@ def _differences(path: str, stored: Any, again: Any) -> Iterator[str]:
     if isinstance(stored, dict):
         for key, value in stored.items():
             yield from _differences(f"{path} {key}", value, (again or {}).get(key))
+    elif stored is None and path.endswith(" n"):
+        return  # Format 1 did not count a metric's examples.
     elif stored != again and (
         None in (stored, again) or not math.isclose(stored, again, rel_tol=1e-6, abs_tol=1e-9)
     ):

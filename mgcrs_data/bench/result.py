@@ -7,7 +7,7 @@ from msgspec import Struct
 from mgcrs_data.metrics import Score
 from mgcrs_data.tasks import ScoredTask
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Scores(Struct, frozen=True):
@@ -34,13 +34,19 @@ class DataSet(Struct, frozen=True):
 
 
 class Data(Struct, frozen=True):
-    """What a run had. `train` is the whole pool; `drawn` has the ids of the dialogues that the model got."""
+    """What a run had. `train` is the whole pool; `drawn` has the ids of the dialogues that the model got.
+
+    `facts` is the hash of the graph that `fact_precision` was judged by, beside the test set's triples.
+    `unused` has the hashes of a graph or pre-training sets that were given, and that the model never read.
+    """
 
     test: DataSet
     train: DataSet | None = None
     dev: DataSet | None = None
     pretrain: tuple[DataSet, ...] = ()
     drawn: tuple[str, ...] = ()
+    facts: str | None = None
+    unused: tuple[str, ...] = ()
 
     @property
     def extra_hashes(self) -> tuple[str | None, ...]:
@@ -53,6 +59,16 @@ class Seconds(Struct, frozen=True):
 
     train: float | None = None
     predict: float | None = None
+
+
+class Environment(Struct, frozen=True):
+    """How a result was made. `commit` ends in `-dirty` if files had been edited, and is null for a wheel."""
+
+    version: str
+    commit: str | None
+    device: str
+    precision: str
+    processes: int
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -70,6 +86,7 @@ class Result(Struct, frozen=True, kw_only=True):
     external: bool = False
     backbone: str | None = None
     settings: dict[str, Any] = {}
+    environment: Environment | None = None  # Format 1 has none.
     seconds: Seconds
     tasks: dict[ScoredTask, TaskScores]
     data: Data

@@ -1,11 +1,9 @@
 """One run: train a model, predict the test set, score it, and keep it all in a folder."""
 
 import logging
-import math
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from hashlib import sha256
 from io import StringIO
 from pathlib import Path
@@ -15,28 +13,25 @@ from typing import Any
 import msgspec
 
 from mgcrs_data import __version__
+from mgcrs_data.bench.answering import answer
 from mgcrs_data.bench.conditions import Conditions
+from mgcrs_data.bench.environment import environment
 from mgcrs_data.bench.folder import LOG, SETTINGS, new_run, write_json
-from mgcrs_data.bench.predictions import typed_output
 from mgcrs_data.bench.result import Result, Seconds
-from mgcrs_data.bench.scoring import Answer, by_task
+from mgcrs_data.bench.scoring import score_run
 from mgcrs_data.bench.selection import TaskRequest, corpus_tasks, model_tasks, named_tasks, with_upstream
 from mgcrs_data.corpus import Corpus
-from mgcrs_data.corpus.validation import place
-from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.errors import UsageError
 from mgcrs_data.graph import Graph
 from mgcrs_data.models import (
     DEFAULT_MODEL,
-    Context,
-    Likelihood,
-    Model,
-    predict_pipeline,
     processes,
     resolve,
     save_model,
 )
+from mgcrs_data.models.registry import MODELS
 from mgcrs_data.output import StrPath, require_new_folder
-from mgcrs_data.tasks import Output, Sample, samples
+from mgcrs_data.tasks import History
 
 _log = logging.getLogger(__name__)
 
@@ -55,6 +50,7 @@ def run(
     tasks: TaskRequest = None,
     pipeline: bool = False,
     background: bool = False,
+    history: History = "gold",
     protocol: str = "standard",
     settings: Mapping[str, Any] | None = None,
 ) -> Result:
@@ -66,45 +62,48 @@ def run(
     possible = model_tasks(tasks, recipe, pipeline)
     with _recorded() as log:
         conditions = Conditions(
-            test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline
+            test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline, history
         )
+        conditions.warn_of_oracle()
         chosen = corpus_tasks(possible, conditions.test, test.name, named_tasks(tasks) is not None)
-        context = Context(
-            conditions.language, with_upstream(chosen, pipeline), seed, conditions.catalogue, graph
-        )
-        system = recipe.create(context)
-        values = msgspec.to_builtins(system.settings)
+        system = recipe.create(conditions.context(with_upstream(chosen, pipeline)))
+        values, given = msgspec.to_builtins(system.settings), conditions.inputs()
         resolved = {
             "version": __version__,
             "model": recipe.model,
             "settings": values,
             "seed": seed,
             "tasks": chosen,
-            "signature": str(conditions.signature),
-            "dev": conditions.data.dev and conditions.data.dev.hash,
-            "pretrain": [data.hash for data in conditions.data.pretrain],
         }
-        with _checkpoints(Path(output), [resolved, conditions.catalogue]) as checkpoints:
-            _log.info(f"{recipe.name}: training on {len(conditions.data.drawn):,} dialogues")
+        with _checkpoints(Path(output), [resolved, given, conditions.catalogue]) as checkpoints:
+            _log.info(f"{recipe.name}: training on {len(given.data.drawn):,} dialogues")
             started = perf_counter()
             system.fit(conditions.training(checkpoints))
             training_time = perf_counter() - started
-            answers, predicting_time = _answer(system, samples(conditions.test, chosen, background), pipeline)
+            # The tests hold every model of the registry to the contract that this order enforces.
+            answers, predicting_time = answer(
+                system, conditions.samples(chosen), pipeline, recipe.model in MODELS
+            )
+            used = conditions.inputs(_unused(conditions, recipe.name))
+            scores, facts = score_run(answers, protocol, test, graph)
             result = Result(
                 model=recipe.name,
                 seed=seed,
-                signature=str(conditions.signature),
-                oracle=conditions.oracle,
+                signature=used.signature,
+                oracle=used.oracle,
                 backbone=str(values["backbone"]) if values.get("backbone") else None,
                 settings=values,
+                environment=environment(system.hardware()),
                 seconds=Seconds(round(training_time, 3), round(predicting_time, 3)),
-                tasks={task: scored.scores() for task, scored in by_task(answers, protocol).items()},
-                data=conditions.data,
+                tasks=scores,
+                data=used.data,
             )
             _log.info(f"trained in {training_time:.1f} s, predicted in {predicting_time:.1f} s")
+            dev_hash, *pretrain_hashes = used.data.extra_hashes
+            resolved |= {"signature": used.signature, "dev": dev_hash, "pretrain": pretrain_hashes}
 
             def write() -> None:
-                with new_run(output, result, answers, test) as folder:
+                with new_run(output, result, answers, test, facts) as folder:
                     save_model(system, recipe, folder)
                     write_json(folder / SETTINGS, resolved)
                     (folder / LOG).write_text(log.getvalue(), encoding="utf-8", errors="replace")
@@ -113,59 +112,13 @@ def run(
     return result
 
 
-def _answer(model: Model, posed: Sequence[Sample], pipeline: bool) -> tuple[list[Answer], float]:
-    """The model's answers, and the seconds that predicting took. Several processes share out the work."""
-
-    def predicted(own: list[Sample]) -> list[Output]:
-        examples = [sample.example for sample in own]
-        outputs = list(predict_pipeline(model, examples) if pipeline else model.predict(examples))
-        if len(outputs) != len(own):
-            raise DataError(f"the model gave {len(outputs):,} outputs for {len(own):,} examples")
-        return list(map(_as_stored, own, outputs))
-
-    _log.info(f"predicting {len(posed):,} examples")
-    started = perf_counter()
-    answers = list(map(Answer, posed, processes.shared_out(predicted, posed, _dialogue)))
-    seconds = perf_counter() - started
-    # Only now does the model see gold replies, when no prediction can change any more.
-    replies = [index for index, sample in enumerate(posed) if sample.example.task in ("nlg", "response")]
-    likelihoods = processes.shared_out(partial(_likelihoods, model), [posed[i] for i in replies], _dialogue)
-    if None not in likelihoods:
-        for index, likelihood in zip(replies, likelihoods, strict=True):
-            answers[index] = answers[index]._replace(likelihood=likelihood)
-    return answers, seconds
-
-
-def _dialogue(sample: Sample) -> str:
-    return sample.example.dialogue
-
-
-def _likelihoods(model: Model, replies: list[Sample]) -> list[Likelihood | None]:
-    found = model.likelihood(replies)
-    if found is not None:
-        if len(found) == len(replies) and all(0 <= loss < math.inf for loss, _ in found):
-            return [Likelihood(float(loss), int(tokens)) for loss, tokens in found]
-        _log.warning("the model did not give each reply a finite likelihood, so there is no perplexity")
-    return [None] * len(replies)
-
-
-def _as_stored(sample: Sample, output: object) -> Output:
-    """The output as it will be read back, so that what is scored is what is stored."""
-    example = sample.example
-    try:
-        return typed_output(example.task, msgspec.json.decode(msgspec.json.encode(output, enc_hook=_plain)))
-    except (msgspec.ValidationError, TypeError, UnicodeError) as error:
-        where = place(example.dialogue, example.turn)
-        raise DataError(
-            f"the model's output for {example.task} at {where} has the wrong form: {error}"
-        ) from error
-
-
-def _plain(value: Any) -> object:
-    """NumPy's strings and arrays, which is what scikit-learn predicts."""
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"it holds a {type(value).__name__}")
-    return value.tolist()
+def _unused(conditions: Conditions, model: str) -> list[str]:
+    """The hashes of the graph and the pre-training sets that no process has read."""
+    first, *others = processes.on_each(conditions.unread)
+    unused = {key: name for key, name in first.items() if all(key in other for other in others)}
+    for name in unused.values():
+        _log.warning(f"{model} did not use {name}, so its result does not say that it had it")
+    return list(unused)
 
 
 @contextmanager

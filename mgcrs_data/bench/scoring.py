@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mgcrs_data.bench.fact_check import Claim, FactChecker
+from mgcrs_data.bench.facts import Facts, relevant_triples
 from mgcrs_data.bench.result import Scores, TaskScores
 from mgcrs_data.bench.slices import SLICES
-from mgcrs_data.corpus import Act
+from mgcrs_data.corpus import Act, Corpus, Triple
+from mgcrs_data.graph import Graph
 from mgcrs_data.metrics import Estimate, Protocol, Score, Tally, estimate, get_protocol, labels, ranking, text
-from mgcrs_data.metrics.tally import Integers, mean, perplexity
+from mgcrs_data.metrics.tally import Integers, mean, perplexity, share
 from mgcrs_data.models import Likelihood
-from mgcrs_data.tasks import TASKS, Output, Sample, ScoredTask, goals_of, topics_of
+from mgcrs_data.tasks import REPLY_TASKS, TASKS, Output, Sample, ScoredTask, goals_of, topics_of
 
 
 class Answer(NamedTuple):
@@ -33,9 +36,18 @@ class Part(NamedTuple):
 class ScoredAnswers:
     """The answers to one task, with the statistics that every score of them is made from."""
 
-    def __init__(self, task: ScoredTask, answers: Sequence[Answer], protocol: Protocol) -> None:
+    def __init__(
+        self, task: ScoredTask, answers: Sequence[Answer], protocol: Protocol, checker: FactChecker | None
+    ) -> None:
         self.answers = answers
         self.tally = _tally(task, answers, protocol)
+        claims: list[list[Claim]] = [[]] * len(answers)
+        if checker is not None and task in REPLY_TASKS:
+            claims = [checker.check(answer.sample, _reply(answer)) for answer in answers]
+            supported = [sum(claim.supported for claim in made) for made in claims]
+            self.tally["fact_precision"] = share(supported, list(map(len, claims)))
+        # For each answer, the spans of its text that nothing supports.
+        self.unsupported = [[(c.start, c.end) for c in made if not c.supported] for made in claims]
         # Numbered by id, so that the resamples do not depend on the order of a file.
         self._dialogues = _codes([answer.sample.example.dialogue for answer in answers])[1]
         self.estimates = estimate(self.tally, self._dialogues)
@@ -62,16 +74,37 @@ class ScoredAnswers:
 def score(
     samples: Sequence[Sample], outputs: Sequence[Output], protocol: str = "standard", slices: bool = True
 ) -> dict[ScoredTask, TaskScores]:
-    """Score one output per sample, by task. An output of None is wrong."""
+    """Score one output per sample, by task. An output of None is wrong.
+
+    `fact_precision` knows only the facts that the samples hold.
+    """
     answers = [Answer(sample, output) for sample, output in zip(samples, outputs, strict=True)]
-    return {task: scored.scores(slices) for task, scored in by_task(answers, protocol).items()}
+    scored = by_task(answers, protocol, FactChecker(Facts.of_turns([sample.answer for sample in samples])))
+    return {task: answered.scores(slices) for task, answered in scored.items()}
 
 
-def by_task(answers: Sequence[Answer], protocol: str) -> dict[ScoredTask, ScoredAnswers]:
+def score_run(
+    answers: Sequence[Answer], protocol: str, test: Corpus, graph: Graph | None
+) -> tuple[dict[ScoredTask, TaskScores], list[Triple] | None]:
+    """The scores, and the graph's triples that `fact_precision` rests on, which the run must store."""
+    replies = [_reply(answer) for answer in answers if answer.sample.example.task in REPLY_TASKS]
+    triples = relevant_triples(graph, list(test), replies) if graph is not None and replies else None
+    checker = FactChecker(Facts.of_corpus(test, triples or ())) if replies else None
+    return {task: scored.scores() for task, scored in by_task(answers, protocol, checker).items()}, triples
+
+
+def by_task(
+    answers: Sequence[Answer], protocol: str, checker: FactChecker | None
+) -> dict[ScoredTask, ScoredAnswers]:
+    """Without a `checker`, there is no `fact_precision`."""
     rules = get_protocol(protocol)
     ordered = sorted(answers, key=lambda answer: (answer.sample.example.dialogue, answer.sample.example.turn))
     groups = {task: [answer for answer in ordered if answer.sample.example.task == task] for task in TASKS}
-    return {task: ScoredAnswers(task, group, rules) for task, group in groups.items() if group}
+    return {task: ScoredAnswers(task, group, rules, checker) for task, group in groups.items() if group}
+
+
+def _reply(answer: Answer) -> str:
+    return answer.output if isinstance(answer.output, str) else ""
 
 
 def _codes(values: list[str]) -> tuple[list[str], Integers]:
@@ -99,7 +132,7 @@ def _tally(task: ScoredTask, answers: Sequence[Answer], protocol: Protocol) -> T
             golds = [[item.id for item in turn.items] for turn in turns]
             return ranking.items([output or () for output in outputs], golds)
         case "nlg" | "response":
-            replies = [output or "" for output in outputs]
+            replies = list(map(_reply, answers))
             facts = [[triple.object for triple in turn.knowledge] for turn in turns]
             tally = text.replies(replies, [turn.text for turn in turns], protocol)
             return tally | text.knowledge(replies, facts, protocol) | _perplexity(answers)

@@ -1,8 +1,8 @@
 """What must be equal for two runs to be comparable."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -12,10 +12,11 @@ from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError
 from mgcrs_data.metrics import SCORER_VERSION
 from mgcrs_data.metrics.lines import HASH_LENGTH
+from mgcrs_data.tasks import HISTORIES, History, Sample, ScoredTask, samples
 
 
 class Signature(NamedTuple):
-    """The parts of `protocol:standard|test:…|train:…|shots:100|kg:none|background:no|pipeline:no|v:1`."""
+    """The parts of `protocol:standard|test:…|train:…|shots:100|kg:none|…|history:gold|v:2`."""
 
     protocol: str
     test: str
@@ -24,15 +25,28 @@ class Signature(NamedTuple):
     kg: str
     background: str
     pipeline: str
+    history: str
     v: str = str(SCORER_VERSION)
+
+    @property
+    def earlier_rules(self) -> bool:
+        """Whether it is of scorer version 1, which left some shortcuts open."""
+        return self.v == "1"
 
     def __str__(self) -> str:
         return "|".join(f"{name}:{value}" for name, value in self._asdict().items())
 
+    def samples(self, dialogues: Iterable[Dialogue], tasks: Sequence[ScoredTask]) -> list[Sample]:
+        """The samples as a run of this signature was given them."""
+        background, history = self.background == "yes", cast(History, self.history)
+        return samples(dialogues, tasks, background, history, earlier_rules=self.earlier_rules)
+
     @classmethod
     def parse(cls, text: str) -> "Signature":
         parts = dict(part.partition(":")[::2] for part in text.split("|"))
-        if tuple(parts) != cls._fields:
+        if parts.get("v") == "1":
+            parts["history"] = "gold"
+        if parts.keys() != set(cls._fields) or parts["history"] not in HISTORIES:
             raise DataError(f"{text!r} is not the signature of a run")
         return cls(**parts)
 

@@ -23,7 +23,7 @@ def _in_profile(sample: Sample) -> str:
     names = [name for item in sample.answer.items for name in (item.id, item.name)]
     if sample.example.task != "item":
         names += topics_of(sample.answer.acts)
-    return "yes" if names and not _values(sample.example.profile).isdisjoint(map(bare, names)) else "no"
+    return "yes" if names and not _values(sample.labelled.profile).isdisjoint(map(bare, names)) else "no"
 
 
 @lru_cache(4)  # Samples come by dialogue, and most turns leave the profile as it is.
@@ -32,7 +32,7 @@ def _values(profile: tuple[ProfileEntry, ...]) -> frozenset[str]:
 
 
 def _goal_change(sample: Sample) -> str:
-    before, now = sample.example.previous_acts, sample.answer.acts
+    before, now = sample.labelled.previous_acts, sample.answer.acts
     if not now:
         return _UNLABELLED
     if not before:

@@ -14,13 +14,14 @@ from msgspec import Struct
 from mgcrs_data.bench.conditions import Conditions
 from mgcrs_data.bench.folder import RESULT, read_result
 from mgcrs_data.bench.running import run
-from mgcrs_data.bench.selection import possible_tasks
+from mgcrs_data.bench.selection import corpus_tasks, possible_tasks
 from mgcrs_data.bench.suites import Setting, Suite
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import MgcrsError, UsageError
 from mgcrs_data.graph import Graph
-from mgcrs_data.models import Context, processes, resolve
+from mgcrs_data.models import processes, resolve
 from mgcrs_data.output import StrPath
+from mgcrs_data.tasks import TASKS
 
 _log = logging.getLogger(__name__)
 
@@ -124,17 +125,19 @@ class _Worker:
             "protocol": setting.protocol,
             "background": setting.background,
             "pipeline": setting.pipeline,
+            "history": setting.history,
         }
+        if setting.tasks == TASKS:  # As `--tasks all`: those that the corpus has the labels for.
+            tasks = list(corpus_tasks(tasks, list(given["test"]), setting.test, required=False))
         if not processes.on_main((folder / RESULT).exists):
             run(job.model, output=folder, tasks=tasks or setting.tasks, settings=values, **given)
             return "done"
         stored, now = processes.on_main(lambda: read_result(folder)), Conditions(**given)
-        planned = recipe.create(
-            Context(now.language, tuple(tasks), job.seed, now.catalogue, given["graph"])
-        ).settings
+        planned, inputs = recipe.create(now.context(tuple(tasks))).settings, now.inputs(stored.data.unused)
         same = (
-            stored.signature == str(now.signature)
-            and stored.data.extra_hashes == now.data.extra_hashes
+            stored.signature == inputs.signature
+            and stored.data.extra_hashes == inputs.data.extra_hashes
+            and stored.data.facts == inputs.data.facts
             and list(stored.tasks) == tasks
             and msgspec.convert(stored.settings, type(planned), strict=False) == planned
         )

@@ -2,20 +2,23 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
+from mgcrs_data.bench.selection import named_tasks
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import InputFile, read_text
 from mgcrs_data.output import StrPath
 from mgcrs_data.resources import resource
-from mgcrs_data.tasks import ScoredTask
+from mgcrs_data.tasks import TASKS, History, ScoredTask
 
 _Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 # A suite is data, so it cannot name code to import, as module:Class would.
 _Models = Annotated[tuple[Annotated[str, Meta(pattern=r"^[^:]+$")], ...], Meta(min_length=1)]
+
+_LISTS = ("seeds", "include", "models", "pretrain", "shots")
 
 
 class Setting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -36,6 +39,7 @@ class Setting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     shots: tuple[_Count, ...] = ()
     pipeline: bool = False
     background: bool = False
+    history: History = "gold"
     protocol: str = "standard"
 
 
@@ -63,20 +67,32 @@ def suites() -> dict[str, Path]:
     return {path.stem: path for path in sorted(resource("benchmarks", "suites").glob("*.toml"))}
 
 
+def _spelled_out(table: dict[str, Any]) -> dict[str, Any]:
+    """With a list wherever a person wrote one value, `a,b` or `all`, as on the command line."""
+    for key, value in table.items():
+        if key == "settings" and isinstance(value, list):
+            table[key] = [_spelled_out(one) if isinstance(one, dict) else one for one in value]
+        elif key == "tasks" and (isinstance(value, str) or value == ["all"]):
+            table[key] = named_tasks(value) or TASKS
+        elif key in _LISTS and not isinstance(value, list):
+            table[key] = [value]
+    return table
+
+
 def load_suite(name: StrPath) -> Suite:
     """A suite from its file, or by its name. The presets' files that it names are found beside it."""
     path = Path(name) if Path(name).is_file() else suites().get(str(name))
     if path is None:
         raise UsageError(f"{name} is neither a file nor one of the suites: {', '.join(suites())}")
     try:
-        suite = msgspec.convert(tomllib.loads(read_text(InputFile.at(path))), Suite)
+        suite = msgspec.convert(_spelled_out(tomllib.loads(read_text(InputFile.at(path)))), Suite)
         if unknown := [other for other in suite.include if other not in suites()]:
             raise ValueError(f"it includes {unknown[0]}, and the suites are: {', '.join(suites())}")
         included = [setting for other in suite.include for setting in load_suite(suites()[other]).settings]
         suite = msgspec.convert(
             msgspec.to_builtins(suite) | {"settings": [*included, *suite.settings]}, Suite
         )
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, UsageError) as error:
         raise DataError(f"{path} is not a suite: {error}") from error
 
     def located(setting: Setting) -> Setting:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from mgcrs_data.corpus.model import SPLITS, Dialogue, Item, Source
 from mgcrs_data.corpus.snapshot import Snapshot
 from mgcrs_data.corpus.store import BATCH_ROWS, CorpusWriter, complete_catalogue, items_in, read_footer
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.output import CORPUS, StrPath, whole_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +88,7 @@ class Corpus:
     def save(self, path: StrPath) -> None:
         """Write the corpus, whole or not at all."""
         whole = self if self._split is None else self.with_batches(self.batches())
-        with whole_file(path) as file:
+        with whole_file(path, CORPUS) as file:
             whole._parquet.copy_to(file)
 
     def select(self, split: str) -> Corpus:
@@ -146,7 +147,13 @@ class Corpus:
         """The rows with the schema's Arrow types, whatever their values."""
         schema = pa.schema([SCHEMA.field(name) for name in dict.fromkeys([*columns, "split"])])
         try:
-            for batch in self._open().iter_batches(BATCH_ROWS, columns=schema.names, use_threads=False):
+            file = self._open()
+            # A batch that spanned row groups could outgrow the 2 GB that one of Arrow's text columns holds.
+            groups = (
+                file.iter_batches(BATCH_ROWS, [group], schema.names, use_threads=False)
+                for group in range(file.num_row_groups)
+            )
+            for batch in chain.from_iterable(groups):
                 batch.validate(full=True)
                 if batch.schema != schema:
                     batch = batch.select(schema.names).cast(schema)

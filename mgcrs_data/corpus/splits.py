@@ -1,4 +1,4 @@
-"""Seeded splits and draws that depend on the dialogues' text, not on their order in a file."""
+"""Seeded splits and draws that depend on the dialogues' content, not on their order in a file."""
 
 import re
 from collections import Counter
@@ -12,6 +12,7 @@ from mgcrs_data.corpus.columns import string_array
 from mgcrs_data.corpus.corpus import Corpus
 from mgcrs_data.corpus.identity import fingerprint, fingerprints
 from mgcrs_data.corpus.model import SPLITS, Dialogue
+from mgcrs_data.corpus.translations import outlines
 from mgcrs_data.errors import DataError, UsageError
 
 _SHARE = r"\s*(\d{1,9}(?:\.\d+)?|\.\d+)\s*%?\s*"
@@ -35,21 +36,37 @@ def split_sizes(total: int, shares: Sequence[float]) -> list[int]:
 
 
 def split(corpus: Corpus, ratio: str, seed: int = 0) -> Corpus:
-    """Give every dialogue a new split. Dialogues with the same text stay together."""
+    """Give every dialogue a new split. A dialogue, its copies and its translations stay together."""
     shares = parse_ratio(ratio)
-    texts = [text for batch in corpus.batches() for text in fingerprints(batch)]
-    copies = Counter(texts)
-    room = dict(zip(SPLITS, split_sizes(len(texts), shares), strict=True))
+    keys = _group_keys(corpus)
+    copies = Counter(keys)
+    room = dict(zip(SPLITS, split_sizes(len(keys), shares), strict=True))
     assigned: dict[bytes, str] = {}
-    for text in sorted(copies, key=lambda text: _lot(f"split {seed}", text)):
-        assigned[text] = name = next(name for name in SPLITS if room[name] > 0)
-        room[name] -= copies[text]
+    for key in sorted(copies, key=lambda key: _lot(f"split {seed}", key)):
+        assigned[key] = name = next(name for name in SPLITS if room[name] > 0)
+        room[name] -= copies[key]
     filled = set(assigned.values())
     if empty := [name for name, share in zip(SPLITS, shares, strict=True) if share and name not in filled]:
         raise DataError(
             f"{len(copies)} distinct dialogues are too few for {ratio}: {empty[0]} would be empty"
         )
-    return corpus.with_batches(_relabelled(corpus, (assigned[text] for text in texts)))
+    return corpus.with_batches(_relabelled(corpus, (assigned[key] for key in keys)))
+
+
+def _group_keys(corpus: Corpus) -> list[bytes]:
+    """One key for the dialogues that a text or an outline joins.
+
+    It is an outline wherever there is one, so that files in two languages are split alike.
+    """
+    texts = [text for batch in corpus.batches() for text in fingerprints(batch)]
+    outlined = {(text, key) for text, key in zip(texts, outlines(corpus), strict=True) if key}
+    if not outlined:
+        return texts
+    from networkx import Graph, connected_components
+
+    known = {key for _, key in outlined}
+    least = {text: min(group & known) for group in connected_components(Graph(outlined)) for text in group}
+    return [least.get(text, text) for text in texts]
 
 
 def draw(dialogues: Iterable[Dialogue], shots: int, seed: int = 0) -> list[Dialogue]:

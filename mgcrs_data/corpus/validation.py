@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from mgcrs_data.corpus.columns import element_places, violations
 from mgcrs_data.corpus.corpus import Corpus
 from mgcrs_data.corpus.identity import fingerprints
+from mgcrs_data.corpus.translations import translations
 from mgcrs_data.findings import Finding, Report
 
 _JSON_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
@@ -32,6 +33,8 @@ def validate(corpus: Corpus) -> Report:
         if catalogue is not None:
             report.errors.extend(_unknown_items(batch, ids, catalogue))
         repeats.check(batch, ids)
+    if not report.errors:
+        report.errors.extend(_split_translations(corpus))
     if not repeats.ids:
         report.errors.append(Finding("empty-corpus", corpus.name, "there are no dialogues"))
     if corpus.footer is None:
@@ -75,6 +78,19 @@ def _unknown_items(batch: pa.RecordBatch, ids: list[str], catalogue: set[str]) -
         yield Finding(
             "unknown-item", place(ids[row], turn), f"item {item_ids[index]} is not in the catalogue"
         )
+
+
+def _split_translations(corpus: Corpus) -> Iterator[Finding]:
+    """Each dialogue whose translation stands before it, in another split."""
+    if pairs := translations(corpus, corpus):
+        splits = dict(zip(corpus.column("id"), corpus.column("split"), strict=True))
+        rows = {id_: row for row, id_ in enumerate(splits)}
+        for id_, twin in pairs:
+            if rows[twin] < rows[id_] and splits[id_] and splits[twin] not in (None, splits[id_]):
+                message = (
+                    f"it is in {splits[id_]}, and its translation is in {splits[twin]} as dialogue {twin}"
+                )
+                yield Finding("split-leak", place(id_), message)
 
 
 class _Repeats:

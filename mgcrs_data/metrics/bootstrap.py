@@ -1,6 +1,7 @@
 """Intervals and paired tests, from a seeded bootstrap over dialogues."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +14,20 @@ RESAMPLES = 1000
 ALPHA = 0.05
 _ROWS_AT_ONCE = 40  # Enough for a quick matrix product.
 _DRAWS_AT_ONCE = 2**16  # Few enough to stay in the processor's cache.
+_MOST_KEPT = 256  # Dialogues, which is 2 MB of resamples.
 _THREADS = ThreadpoolController()
 
 
 class Score(Struct, frozen=True):
-    """A value and its 95% interval. Dist has no interval, and neither has a score of one dialogue."""
+    """A value and its 95% interval. Dist has no interval, and neither has a score of one dialogue.
+
+    `n` counts the examples that the metric covers.
+    """
 
     value: float
     low: float | None = None
     high: float | None = None
+    n: int | None = None
 
 
 class Estimate(NamedTuple):
@@ -29,9 +35,10 @@ class Estimate(NamedTuple):
 
     value: float
     resampled: Floats | None
+    n: int | None = None
 
     def score(self) -> Score:
-        return Score(self.value, *_interval(self.resampled))
+        return Score(self.value, *_interval(self.resampled), self.n)
 
 
 class Difference(Struct, frozen=True):
@@ -62,16 +69,18 @@ def estimate(tally: Tally, dialogues: Integers, chosen: Mask | None = None) -> d
     by_dialogue = np.hstack(parts)
     # These products are too small for threads: on a busy machine, waiting for them takes ten times as long.
     with _THREADS.limit(limits=1, user_api="blas"):
-        resampled = [counts @ by_dialogue for counts in _resamples(len(starts))]
+        draw = _kept if len(starts) <= _MOST_KEPT else _resamples
+        resampled = [counts @ by_dialogue for counts in draw(len(starts))]
     sums = np.vstack([by_dialogue.sum(axis=0), *resampled])  # The first row is the data as it is.
     edges = np.cumsum([part.shape[1] for part in parts])[:-1]
     columns = dict(zip(summed, np.hsplit(sums, edges), strict=True))
     estimates = {}
     for name, metric in tally.items():
         if isinstance(metric, Distinct):
-            estimates[name] = Estimate(metric.value(chosen), None)
+            estimates[name] = Estimate(metric.value(chosen), None, len(rows))
         elif not np.isnan((values := metric.formula(columns[name]))[0]):
-            estimates[name] = Estimate(float(values[0]), values[1:] if len(starts) > 1 else None)
+            covered = int(metric.statistics[rows].any(axis=1).sum())
+            estimates[name] = Estimate(float(values[0]), values[1:] if len(starts) > 1 else None, covered)
     return estimates
 
 
@@ -91,10 +100,18 @@ def mean_over_seeds(estimates: Sequence[Estimate]) -> Estimate:
     """The mean of one system's runs. Its resamples draw seeds too, so that a lucky seed wins nothing."""
     value = float(np.mean([one.value for one in estimates]))
     resampled = [one.resampled for one in estimates if one.resampled is not None]
+    sizes = [one.n for one in estimates if one.n is not None]
+    n = round(sum(sizes) / len(sizes)) if sizes else None
     if len(resampled) < len(estimates):
-        return Estimate(value, None)
+        return Estimate(value, None, n)
     counts = np.vstack(list(_resamples(len(estimates), seed=1)))
-    return Estimate(value, (counts * np.column_stack(resampled)).sum(axis=1) / len(estimates))
+    return Estimate(value, (counts * np.column_stack(resampled)).sum(axis=1) / len(estimates), n)
+
+
+@lru_cache(maxsize=32)
+def _kept(units: int) -> list[Floats]:
+    """Slices and runs ask for the same few numbers of dialogues again and again."""
+    return list(_resamples(units))
 
 
 def _resamples(units: int, seed: int = 0) -> Iterator[Floats]:

@@ -39,14 +39,17 @@ def score_text(outputs: Sequence[str], references: Sequence[str], protocol: str 
     )
 
 
-def score_text_files(outputs: StrPath, references: StrPath, protocol: str = "standard") -> TextScores:
+def score_text_files(
+    outputs: StrPath, references: StrPath, protocol: str = "standard", encoding: str | None = None
+) -> TextScores:
     """`score_text` of two files with one reply a line. A blank line of `outputs` is an empty reply."""
     # Imported here so that a model that only tokenizes does not pay for the readers.
     from mgcrs_data.files import InputFile, read_text
 
     # Not `splitlines`: a reply may hold U+2028 and other characters at which that cuts.
     ours, theirs = (
-        read_text(InputFile.at(path)).removesuffix("\n").split("\n") for path in (outputs, references)
+        read_text(InputFile.at(path, encoding)).removesuffix("\n").split("\n")
+        for path in (outputs, references)
     )
     while theirs and not theirs[-1].strip() and not "".join(ours[len(theirs) - 1 :]).strip():
         theirs.pop()

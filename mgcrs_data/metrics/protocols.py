@@ -7,7 +7,7 @@ from mgcrs_data.metrics.bleu import Bleu, corpus_bleu, swapped_sentence_bleu
 from mgcrs_data.metrics.tokens import Tokenizer, bert_tokens, tgredial_tokens, tokenize
 
 # Part of every signature. Raise it when any output would get another score.
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 
 
 class Protocol(NamedTuple):

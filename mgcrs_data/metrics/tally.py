@@ -14,7 +14,7 @@ Mask = NDArray[np.bool_]
 class Summed(NamedTuple):
     """`formula` takes one row of summed `statistics` per resample, and gives NaN where it has no value."""
 
-    statistics: NDArray[Any]  # One row per example.
+    statistics: NDArray[Any]  # One row per example: all 0 for one that the metric does not cover.
     formula: Callable[[Floats], Floats]
 
     def per_example(self) -> Floats:
@@ -46,6 +46,11 @@ def mean(values: ArrayLike, covered: ArrayLike = True) -> Summed:
     """The mean of a score over the examples that it covers."""
     scores, counted = np.broadcast_arrays(np.asarray(values, float), np.asarray(covered, float))
     return Summed(np.column_stack([scores * counted, counted]), _ratio)
+
+
+def share(hits: ArrayLike, totals: ArrayLike) -> Summed:
+    """The hits of all examples over their totals."""
+    return Summed(np.column_stack([hits, totals]), _ratio)
 
 
 def perplexity(losses: ArrayLike, tokens: ArrayLike) -> Summed:

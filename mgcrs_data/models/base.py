@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import msgspec
 
 from mgcrs_data.corpus import Item
-from mgcrs_data.tasks import TASKS, Example, Material, Output, Sample, ScoredTask
+from mgcrs_data.tasks import TASKS, Example, History, Material, Output, Sample, ScoredTask
 
 if TYPE_CHECKING:
     from mgcrs_data.graph import Graph
@@ -30,6 +30,7 @@ class Context:
     seed: int = 0
     catalogue: tuple[Item, ...] = ()
     graph: Graph | None = None
+    history: History = "gold"
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,27 @@ class Training:
         """For a model that learns in one stage: the training set, or without one, the pre-training sets."""
         return (self.train,) if len(self.train) else self.pretrain
 
+    def mapped(self, change: Callable[[Material], Material]) -> Training:
+        return Training(
+            change(self.train), change(self.dev), tuple(map(change, self.pretrain)), self.checkpoints
+        )
+
 
 class Likelihood(NamedTuple):
     """The negative log-likelihood of a gold reply, summed over its tokens, and their number."""
 
     loss: float
     tokens: int
+
+
+class Hardware(NamedTuple):
+    """Where a model computes, and in which number format."""
+
+    device: str = "unknown"
+    precision: str = "unknown"
+
+
+CPU = Hardware("cpu", "float32")
 
 
 class Model(ABC):
@@ -79,6 +95,10 @@ class Model(ABC):
     def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood] | None:
         """For `nlg` and `response` samples: what perplexity is made of, if the model can tell."""
         return None
+
+    def hardware(self) -> Hardware:
+        """What a result records of where the model ran."""
+        return Hardware()
 
     def save(self, folder: Path) -> None:  # noqa: B027
         """Write what `fit` learned into an existing folder, as data and never as a pickle."""

@@ -18,6 +18,7 @@ DEFAULT_MODEL = "onepass"
 MODELS = {
     "previous": "mgcrs_data.models.baselines.previous:Previous",
     "linear": "mgcrs_data.models.baselines.linear:Linear",
+    "blind": "mgcrs_data.models.baselines.blind:Blind",
     "retrieval": "mgcrs_data.models.baselines.retrieval:Retrieval",
     "popular": "mgcrs_data.models.baselines.popular:Popular",
     "onepass": "mgcrs_data.models.onepass.model:OnePass",

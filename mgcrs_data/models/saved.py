@@ -10,9 +10,9 @@ from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.models.base import Context, Model
 from mgcrs_data.models.registry import MODELS, Recipe, resolve
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import ScoredTask
+from mgcrs_data.tasks import History, ScoredTask
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_FOLDER = "model"
 _CARD, _GRAPH = "model.json", "graph.parquet"
 
@@ -25,6 +25,7 @@ class _Card(msgspec.Struct):
     tasks: tuple[ScoredTask, ...]
     seed: int
     catalogue: tuple[Item, ...]
+    history: History = "gold"  # Format 1 knew no other.
 
 
 def save_model(model: Model, recipe: Recipe, run: Path) -> None:
@@ -40,6 +41,7 @@ def save_model(model: Model, recipe: Recipe, run: Path) -> None:
         context.tasks,
         context.seed,
         context.catalogue,
+        context.history,
     )
     (folder / _CARD).write_bytes(msgspec.json.encode(card))
     if context.graph is not None:
@@ -65,7 +67,7 @@ def load_model(run: StrPath, trusted: str | None = None) -> Model:
             from mgcrs_data.graph import Graph
 
             graph = Graph.load(folder / _GRAPH)
-        context = Context(card.language, card.tasks, card.seed, card.catalogue, graph)
+        context = Context(card.language, card.tasks, card.seed, card.catalogue, graph, card.history)
         model = resolve(card.model, card.settings).create(context)
         model.restore(folder)
     except (msgspec.DecodeError, FileNotFoundError) as error:

@@ -1,9 +1,12 @@
 """From a corpus to examples: what each task predicts, and what it may see."""
 
 from mgcrs_data.tasks.example import (
+    HISTORIES,
     OUTPUT_TYPES,
+    REPLY_TASKS,
     TASKS,
     Example,
+    History,
     Output,
     Sample,
     ScoredTask,
@@ -13,12 +16,15 @@ from mgcrs_data.tasks.example import (
     topics_of,
 )
 from mgcrs_data.tasks.material import Material
-from mgcrs_data.tasks.views import example_at, needs, samples
+from mgcrs_data.tasks.views import example_at, needs, samples, with_history
 
 __all__ = [
+    "HISTORIES",
     "OUTPUT_TYPES",
+    "REPLY_TASKS",
     "TASKS",
     "Example",
+    "History",
     "Material",
     "Output",
     "Sample",
@@ -30,4 +36,5 @@ __all__ = [
     "needs",
     "samples",
     "topics_of",
+    "with_history",
 ]

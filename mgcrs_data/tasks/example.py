@@ -9,6 +9,10 @@ from mgcrs_data.corpus.model import Act, Item, ProfileEntry, Triple, Turn
 ScoredTask = Literal["nlu", "dap", "nlg", "goal", "topic", "item", "response"]
 Task = Literal[ScoredTask, "kbqa"]
 TASKS: tuple[ScoredTask, ...] = get_args(ScoredTask)
+REPLY_TASKS: tuple[Task, ...] = ("nlg", "response", "kbqa")
+# What earlier turns carry: their gold labels, as in the papers, or only what a deployed bot has.
+History = Literal["gold", "text"]
+HISTORIES: tuple[History, ...] = get_args(History)
 
 
 class Example(Struct, frozen=True, kw_only=True, gc=False):
@@ -19,7 +23,7 @@ class Example(Struct, frozen=True, kw_only=True, gc=False):
     task: Task
     language: str
     situation: str | None = None
-    profile: tuple[ProfileEntry, ...] = ()  # with what the earlier turns added
+    profile: tuple[ProfileEntry, ...] = ()  # under gold history, with what the earlier turns added
     bot_profile: tuple[ProfileEntry, ...] = ()
     background: tuple[Triple, ...] = ()
     history: tuple[Turn, ...] = ()
@@ -72,6 +76,12 @@ class Sample(Struct, frozen=True, gc=False):
 
     example: Example
     answer: Turn
+    _labelled: Example | None = None
+
+    @property
+    def labelled(self) -> Example:
+        """The example with the gold labels of its history, which under `--history text` it lacks."""
+        return self._labelled or self.example
 
     @property
     def gold(self) -> Output:

@@ -1,11 +1,13 @@
 """Dialogues as a model gets them to learn from."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from mgcrs_data.corpus import Corpus, Dialogue, draw
-from mgcrs_data.tasks.example import Sample, Task
-from mgcrs_data.tasks.views import dialogue_samples
+from mgcrs_data.tasks.example import History, Sample, Task
+from mgcrs_data.tasks.views import samples
+
+Edit = Callable[[list[Sample]], list[Sample]]
 
 
 @dataclass(frozen=True)
@@ -15,9 +17,17 @@ class Material:
     _dialogues: Sequence[Dialogue] | Corpus = ()
     background: bool = False
     name: str = ""
+    history: History = "gold"
+    _edit: Edit = list
+    _read: set[bool] = field(default_factory=set)  # Shared with the draws and edits that are made of it.
 
     def __len__(self) -> int:
         return len(self._dialogues)
+
+    @property
+    def was_read(self) -> bool:
+        """Whether it has given out any sample."""
+        return bool(self._read)
 
     def samples(self, *tasks: Task) -> list[Sample]:
         return [sample for group in self.by_dialogue(*tasks) for sample in group]
@@ -25,11 +35,14 @@ class Material:
     def by_dialogue(self, *tasks: Task) -> Iterator[list[Sample]]:
         """The samples of each dialogue that has any."""
         for dialogue in self._dialogues:
-            if group := list(dialogue_samples(dialogue, tasks, self.background)):
-                yield group
+            if group := samples([dialogue], tasks, self.background, self.history):
+                self._read.add(True)
+                yield self._edit(group)
 
     def at_most(self, count: int, seed: int) -> "Material":
         """A seeded draw, for a model that cannot afford the whole set."""
-        if len(self) <= count:
-            return self
-        return Material(draw(self._dialogues, count, seed), self.background, self.name)
+        return self if len(self) <= count else replace(self, _dialogues=draw(self._dialogues, count, seed))
+
+    def edited(self, edit: Edit) -> "Material":
+        """The same dialogues, with the samples of each passed through `edit`."""
+        return replace(self, _edit=lambda group: edit(self._edit(group)))

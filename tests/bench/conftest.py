@@ -102,6 +102,8 @@ def spy(monkeypatch):
 
         def fit(self, training):
             Spy.training, Spy.created_with = training, self.context
+            Spy.read = [material.samples("response", "kbqa") for material in training.pretrain]
+            Spy.facts = self.context.graph and self.context.graph.facts("电影1号")
 
         def predict(self, examples):
             Spy.asked += examples

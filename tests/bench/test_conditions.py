@@ -2,9 +2,11 @@ import pytest
 from builders import dialogue
 from msgspec.structs import replace
 
+from mgcrs_data import bench
 from mgcrs_data.bench.signature import describe
-from mgcrs_data.corpus import Act, Corpus, Item, Turn
+from mgcrs_data.corpus import Act, Corpus, Item, Turn, split
 from mgcrs_data.errors import DataError
+from mgcrs_data.formats import convert
 from mgcrs_data.graph import Graph, GraphRow, dialogue_source, qa
 
 OTHER = dialogue("o", "别的", Turn("bot", "语料", items=(Item("x", "别的片"),)), corpus="other")
@@ -92,11 +94,52 @@ def test_a_triple_known_only_from_test_dialogues_makes_an_oracle_run(run, spy, c
     fair = run("fair", "spies:Spy", graph=graph_from(trained, tested))
     assert spy.created_with.graph.facts("电影1号")[0].object == "某导演"
     assert (fair.oracle, "kg:none" in fair.signature) == (False, False)
-    assert run("oracle", graph=graph_from(tested)).oracle
+    assert run("oracle", "linear", graph=graph_from(tested)).oracle
+    assert not run("unread", "previous", graph=graph_from(tested)).oracle
     for name, source in {"trained": trained, "tested": tested}.items():
         pairs = qa(graph_from(source))
-        assert run(name, pretrain=[pairs]).oracle == (source is tested)
+        assert run(name, "spies:Spy", pretrain=[pairs]).oracle == (source is tested)
 
 
 def test_a_test_sets_hash_stays_the_same_so_that_stored_runs_stay_verifiable():
     assert describe("", [dialogue("a", "你好", Turn("bot", "好", acts=(Act("qa"),)))]).hash == "c5f8646f80de"
+
+
+def test_pre_training_is_no_way_round_the_number_of_shots(run, spy, corpus, caplog):
+    train = corpus.select("train")
+    renamed = Corpus.from_dialogues([OTHER, *(replace(one, corpus="renamed") for one in train)])
+    result = run(model="spies:Spy", shots=3, pretrain=[train, corpus.select("dev"), renamed])
+    assert [ids(material) for material in spy.training.pretrain] == [{"o"}]
+    assert [data.dialogues for data in result.data.pretrain] == [1]
+    assert "--shots 3: 12 dialogues of the corpus@train" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("model", "shots", "uses_graph", "uses_pretraining"),
+    [("previous", 3, False, False), ("linear", 3, True, False), ("retrieval", 0, True, True)],
+)
+def test_a_result_names_only_what_the_model_read(
+    run, corpus, caplog, model, shots, uses_graph, uses_pretraining
+):
+    graph = graph_from(next(iter(corpus.select("train"))))
+    result = run(model=model, shots=shots, graph=graph, pretrain=[Corpus.from_dialogues([OTHER]), qa(graph)])
+    assert (result.signature != run("plain", model, shots=shots).signature) == uses_graph
+    assert [data.corpora for data in result.data.pretrain] == [("other",)] * uses_pretraining
+    assert ("did not use the graph" in caplog.text) != uses_graph
+
+
+def test_under_text_history_neither_training_nor_test_examples_have_earlier_labels(run, spy, tmp_path):
+    gold = run("gold", "spies:Spy", tasks="all")
+    spy.asked.clear()
+    result = run(model="spies:Spy", tasks="all", history="text")
+    seen = [*spy.asked, *(sample.example for sample in spy.training.train.samples("dap", "nlg"))]
+    assert all(turn == Turn(turn.speaker, turn.text) for example in seen for turn in example.history)
+    assert (result.signature, spy.created_with.history) == (gold.signature.replace("gold", "text"), "text")
+    assert result.tasks == gold.tasks  # It answers alike, and the slices go by the gold labels.
+    assert {answer.sample.example for answer in bench.read_answers(tmp_path / "run")} == set(spy.asked)
+
+
+def test_a_translation_of_a_test_dialogue_is_refused(run, shared):
+    zh, en = (convert("durecdial", [shared / "durecdial2" / f"{name}_dev.txt"]) for name in ("zh", "en"))
+    with pytest.raises(DataError, match=r"holds 183 of the test dialogues.* is a translation of"):
+        run(train=en, test=split(zh, "60/10/30").select("test"))

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from builders import dialogue
 
 from mgcrs_data import bench
 from mgcrs_data.tasks import TASKS
@@ -109,3 +110,20 @@ def test_the_class_in_the_manual_runs(mgcrs, data, tmp_path, monkeypatch):
     splits = ["--train", f"{data}@train", "--test", f"{data}@test"]
     mgcrs("bench", "run", "--model", "manuals_model:NextAct", *splits, "-o", tmp_path / "run")
     assert bench.read_result(tmp_path / "run").tasks["dap"].metrics["type_acc"].value == 1
+
+
+@pytest.mark.parametrize("number", [7, 7.0])
+def test_a_dialogue_may_be_named_by_a_number(tmp_path, number):
+    test = Corpus.from_dialogues([dialogue("7", "你好", "你好呀")])
+    (tmp_path / "p.jsonl").write_text(
+        json.dumps({"dialogue": number, "turn": 1, "task": "nlg", "output": "你好呀"})
+    )
+    result = bench.score_file(tmp_path / "p.jsonl", test=test, output=tmp_path / "run")
+    assert result.tasks["nlg"].metrics["f1"].value == 1
+
+
+def test_examples_and_scores_follow_the_history(mgcrs, data, scored, tmp_path):
+    mgcrs("bench", "examples", "--test", f"{data}@test", "--history", "text", "-o", tmp_path / "e.jsonl")
+    lines = map(json.loads, (tmp_path / "e.jsonl").read_text("utf-8").splitlines())
+    assert {bool(turn["acts"]) for line in lines for turn in line["history"]} == {False}
+    assert "history:text" in bench.read_result(scored("run", history="text")).signature

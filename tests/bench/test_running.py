@@ -1,17 +1,19 @@
 import json
 import math
 import re
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 from builders import dialogue
 from msgspec.structs import replace
 
-from mgcrs_data import bench
+from mgcrs_data import __version__, bench
 from mgcrs_data.corpus import Act, Corpus
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.models import load_model
-from mgcrs_data.tasks import TASKS
+from mgcrs_data.tasks import TASKS, Sample, TopicChoice
 
 
 def test_the_command_leaves_a_whole_run(mgcrs, data, tmp_path):
@@ -23,14 +25,15 @@ def test_the_command_leaves_a_whole_run(mgcrs, data, tmp_path):
     result = json.loads((folder / "result.json").read_text("utf-8"))
     assert json.loads(printed.stdout) == result
     hashed = "[0-9a-f]{12}"
-    form = f"protocol:standard test:{hashed} train:{hashed} shots:5 kg:none background:no pipeline:no v:1"
+    options = "shots:5 kg:none background:no pipeline:no history:gold"
+    form = f"protocol:standard test:{hashed} train:{hashed} {options} v:2"
     assert re.fullmatch(form, result["signature"].replace("|", " "))
     assert {task: scores["n"] for task, scores in result["tasks"].items()} == {
         "nlu": 60,
         "dap": 60,
         "nlg": 60,
     }
-    assert result["tasks"]["dap"]["metrics"]["type_acc"] == {"value": 1, "low": 1, "high": 1}
+    assert result["tasks"]["dap"]["metrics"]["type_acc"] == {"value": 1, "low": 1, "high": 1, "n": 60}
     assert result["tasks"]["nlu"]["metrics"]["type_acc"]["value"] == pytest.approx(1 / 3)
     assert len(result["data"]["drawn"]) == 5
     assert [path.name for path in tmp_path.iterdir()] == ["r"]
@@ -134,10 +137,10 @@ def test_numpy_outputs_are_accepted_and_a_ranking_is_cut_to_what_is_scored(run, 
 @pytest.mark.parametrize(
     ("outputs", "message"),
     [
-        ([], "0 outputs for 60 examples"),
-        (["qa"] * 60, "dap at dialogue d16, turn 1"),
-        ([Act("banter")] * 60, "banter"),
-        ([object()] * 60, "wrong form"),
+        ([], "0 outputs for 20 examples"),
+        (["qa"] * 20, "dap at dialogue d16, turn 1"),
+        ([Act("banter")] * 20, "banter"),
+        ([object()] * 20, "wrong form"),
     ],
 )
 def test_a_model_that_breaks_the_protocol_leaves_no_run(run, spy, tmp_path, outputs, message):
@@ -171,7 +174,7 @@ def test_a_run_of_a_later_release_or_a_damaged_one_gets_a_message(run, tmp_path)
     run()
     path = tmp_path / "run" / "result.json"
     for text, message in [
-        ('{"format_version": 2}', "upgrade"),
+        ('{"format_version": 3}', "upgrade"),
         (path.read_text("utf-8")[:99], "cannot read"),
     ]:
         path.write_text(text, "utf-8")
@@ -185,3 +188,50 @@ def test_the_model_gets_the_language_of_the_test_set(run, spy, corpus):
         test=Corpus.from_dialogues(replace(d, language="en") for d in corpus.select("test")),
     )
     assert spy.created_with.language == "en"
+
+
+@pytest.mark.parametrize("pipeline", [False, True])
+def test_a_model_cannot_copy_an_answer_from_any_example_that_it_has_been_given(run, spy, pipeline):
+    def predict(self, examples):
+        spy.asked += examples
+        return [copied(example) for example in examples]
+
+    def copied(example):
+        for other in spy.asked:
+            if other.dialogue == example.dialogue and other.turn > example.turn:
+                return Sample(example, other.history[example.turn]).gold
+            if (other.dialogue, other.turn) == (example.dialogue, example.turn):
+                given = {"dap": other.acts and other.acts[0], "item": [item.id for item in other.items]}
+                given |= {
+                    "goal": other.goals,
+                    "topic": other.acts and TopicChoice((other.acts[0].topic or "",), ()),
+                }
+                if given.get(example.task):
+                    return given[example.task]
+        return None
+
+    spy.predict = predict
+    result = run(model="spies:Spy", tasks="all", pipeline=pipeline)
+    assert {task: scores.unparsed for task, scores in result.tasks.items()} == {
+        task: scores.n for task, scores in result.tasks.items()
+    }
+    assert sum(copied(example) is not None for example in spy.asked) > 0.6 * len(spy.asked)
+
+
+def test_every_call_has_one_turn_of_all_the_dialogues(run, spy):
+    calls = []
+    spy.predict = lambda self, examples: calls.append(examples) or [None] * len(examples)
+    run(model="spies:Spy", tasks="nlu,dap")
+    assert [(len(call), {example.turn for example in call}) for call in calls] == [
+        (20, {n}) for n in range(6)
+    ]
+
+
+def test_a_result_says_how_it_was_made(run, spy):
+    made = run().environment
+    assert (made.version, made.device, made.precision, made.processes) == (__version__, "cpu", "float32", 1)
+    head = subprocess.run(
+        ["git", "rev-parse", "HEAD"], cwd=Path(__file__).parent, capture_output=True, text=True
+    )
+    assert (made.commit or "").removesuffix("-dirty") == head.stdout.strip()
+    assert run("own", model="spies:Spy").environment.device == "unknown"

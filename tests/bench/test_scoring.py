@@ -5,7 +5,7 @@ from mgcrs_data.metrics import PROTOCOLS
 from mgcrs_data.tasks import TASKS, samples
 
 ACT = "type_acc topic_acc attr_f1 attr_bleu1 attr_bleu2 attr_rouge_l"
-REPLY = "f1 bleu1 bleu2 rouge_l dist1 dist2 knowledge_f1"
+REPLY = "f1 bleu1 bleu2 rouge_l dist1 dist2 knowledge_f1 fact_precision"
 METRICS = {
     "nlu": ACT,
     "dap": ACT,

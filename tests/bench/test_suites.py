@@ -9,6 +9,7 @@ from mgcrs_data import bench
 from mgcrs_data.bench.selection import possible_tasks
 from mgcrs_data.bench.suites import suites
 from mgcrs_data.corpus import Corpus
+from mgcrs_data.graph import Graph, GraphRow
 from mgcrs_data.metrics import PROTOCOLS
 from mgcrs_data.models import resolve
 
@@ -125,3 +126,20 @@ def test_each_of_the_papers_experiments_runs_its_baseline(name, corpus, tmp_path
     assert [(outcome.status, outcome.error) for outcome in outcomes] == [("done", None)] * (
         len(setting.shots) or 1
     )
+
+
+def test_a_suite_takes_single_values_and_all_as_people_write_them(suite, tmp_path):
+    text = SUITE.replace("[2, 4]", '10\nhistory = "text"').replace("[0, 1]", "0")
+    text = text.replace('["dap", "item"]', '"all"').replace('["no-such-model", "previous"]', '"previous"')
+    assert suite(text=text)[0] == {"films_previous_shots10_seed0": "done"}
+    result = bench.read_result(tmp_path / "runs" / "films_previous_shots10_seed0")
+    assert (len(result.tasks), "history:text" in result.signature) == (6, True)
+
+
+def test_a_finished_run_is_skipped_though_it_did_not_use_its_graph(suite, corpus, tmp_path):
+    corpus.save(tmp_path / "films.parquet")
+    options = {"text": SUITE.replace("[2, 4]", '2\nkg = "g.parquet"'), "folder": tmp_path}
+    for director, status, outcome in [("甲", 0, "done"), ("甲", 0, "skipped"), ("乙", 1, "failed")]:
+        Graph.from_rows([GraphRow("movie", "电影1号", "导演", director, ())]).save(tmp_path / "g.parquet")
+        statuses, _ = suite("--models", "previous", "--seeds", 1, **options, status=status)
+        assert list(statuses.values()) == [outcome]

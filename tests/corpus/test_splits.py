@@ -53,7 +53,7 @@ def test_the_command_splits_in_place_but_never_loses_dialogues(tmp_path, mgcrs):
     Corpus.from_dialogues(HUNDRED).save(path)
     assert "60 train, 10 dev, 30 test" in mgcrs("split", path, "--ratio", "60/10/30", "-o", path).stderr
     assert (
-        "lose its other" in mgcrs("split", f"{path}@train", "--ratio", "1/1/1", "-o", path, status=2).stderr
+        "is an input too" in mgcrs("split", f"{path}@train", "--ratio", "1/1/1", "-o", path, status=2).stderr
     )
     assert "such as 30/10/60" in mgcrs("split", path, "--ratio", "80/20", "-o", path, status=2).stderr
     assert len(Corpus.load(path)) == 100

@@ -1,26 +1,28 @@
-"""What holds for every model that ships."""
+"""What holds for every model of the registry. `bench run` relies on it when it asks them all at once."""
+
+import hashlib
+import json
 
 import pytest
 from builders import dialogue
 from msgspec.structs import replace
 
+from mgcrs_data.bench.answering import turn_by_turn
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, Turn
-from mgcrs_data.models import Context, Training, load_model, resolve, save_model
-from mgcrs_data.tasks import Material, samples
+from mgcrs_data.graph import Graph, GraphRow
+from mgcrs_data.models import Context, Model, Settings, Training, load_model, resolve, save_model
+from mgcrs_data.models.planning.tracking import TrackingModel
+from mgcrs_data.models.registry import MODELS
+from mgcrs_data.tasks import TASKS, Material, Sample, samples
 
-SMALL = {"epochs": 1, "learning_rate": 1e-3, "batch_size": 32, "max_source": 40, "max_target": 4}
-# Name → settings. A neural model is given a tiny backbone.
-MODELS = {
-    "previous": {},
-    "linear": {},
-    "retrieval": {},
-    "popular": {},
-    "popular-topics": {},
-    "onepass": {"epochs": 4, "learning_rate": 1e-3, "network_weight": 1e6, "neighbours": 0, "samples": 2},
-    "unimind-n": SMALL | {"tuning_epochs": 1},
-    "seq2seq": SMALL,
-    "encoder": SMALL,
-    "plato-prompt": SMALL,
+NAMES = [*MODELS, "popular-topics"]
+# Each model takes those of these settings that it has.
+SMALL = {"epochs": 1, "tuning_epochs": 1, "learning_rate": 1e-3, "batch_size": 32, "max_source": 40}
+SMALL |= {"max_target": 4, "url": "http://localhost/v1", "cache": False}
+OWN = {
+    "onepass": {"epochs": 4, "batch_size": 0, "network_weight": 1e6, "neighbours": 0},
+    "causal-lm": {"epochs": 0, "demonstrations": 0},
+    "endpoint": {"backbone": "echo"},
 }
 OTHER = {
     "text": "完全不同的一句话",
@@ -31,63 +33,125 @@ OTHER = {
 }
 
 
-def created(name, request, dialogues):
-    recipe = resolve(name, MODELS[name])
-    if hasattr(recipe.settings, "backbone"):
-        fixture = request.getfixturevalue
-        backbone = fixture("tiny_bert") if name == "onepass" else fixture("backbones")["bert"]
-        recipe = resolve(name, {"backbone": backbone, **MODELS[name]})
+@pytest.fixture(scope="module", autouse=True)
+def _a_server_whose_reply_is_a_hash_of_the_request():
+    def complete(_, request):
+        return hashlib.sha256(json.dumps(request["messages"]).encode()).hexdigest()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mgcrs_data.models.language.client.Client.complete", complete)
+        yield
+
+
+def created(name, request, dialogues, history="gold", graph=None):
+    known = resolve(name).cls.settings_type.__struct_fields__
+    settings = {key: value for key, value in SMALL.items() if key in known}
+    if "backbone" in known:
+        backbones = request.getfixturevalue("backbones")
+        own = request.getfixturevalue("tiny_bert") if name == "onepass" else None
+        settings["backbone"] = own or backbones["llama" if name == "causal-lm" else "bert"]
+    recipe = resolve(name, settings | OWN.get(name, {}))
     catalogue = Corpus.from_dialogues(dialogues).catalogue
-    return recipe, recipe.create(Context(tasks=recipe.cls.tasks, catalogue=catalogue))
+    return recipe, recipe.create(Context("zh", recipe.cls.tasks, 0, catalogue, graph, history))
 
 
-@pytest.fixture(scope="module", params=MODELS)
+# Text history shows a model less, so only those that then label the turns themselves could leak anew.
+TRACKING = [name for name in NAMES if issubclass(resolve(name).cls, TrackingModel)]
+SETUPS = [*((name, "gold") for name in NAMES), *((name, "text") for name in TRACKING)]
+
+
+@pytest.fixture(scope="module", params=SETUPS, ids=" with ".join)
 def trained(request, sample):
-    recipe, model = created(request.param, request, sample)
-    model.fit(Training(Material(sample[:8])))
+    """With a graph, unless it is the second time for this model."""
+    name, history = request.param
+    triples = {triple for one in sample for turn in one.turns for triple in turn.knowledge}
+    rows = [GraphRow("movie", t.subject, t.relation, t.object, ()) for t in sorted(triples)]
+    recipe, model = created(
+        name, request, sample, history, Graph.from_rows(rows) if history == "gold" else None
+    )
+    model.fit(Training(Material(sample[:8], history=history)))
     return recipe, model
 
 
+def posed(model, source):
+    return [sample.example for sample in samples([source], model.tasks, history=model.context.history)]
+
+
 def predictions(model, source):
-    examples = [sample.example for sample in samples([source], model.tasks)]
+    examples = posed(model, source)
     outputs = model.predict(examples)
     return {(example.task, example.turn): output for example, output in zip(examples, outputs, strict=True)}
 
 
-@pytest.mark.usefixtures("float32")
-def test_no_prediction_changes_with_its_gold_answer_or_a_later_turn(trained, sample):
-    _, model = trained
-    source = sample[20]
-    before = predictions(model, source)
+def with_another_answer(turn, task):
+    """The turn with everything changed that the task is not given."""
+    if task == "topic":
+        acts = tuple(replace(act, topic="别的话题", attributes=("别的属性",)) for act in turn.acts)
+        return replace(turn, **OTHER | {"acts": acts})
+    if task == "item":
+        offered = {item.title for item in turn.items}
+        acts = tuple(replace(act, topic="别的") if act.topic in offered else act for act in turn.acts)
+        return replace(turn, **OTHER | {"acts": acts})
+    given = {"nlu": ["text"], "nlg": ["acts", "items", "knowledge"]}.get(task, [])
+    return replace(turn, **{field: value for field, value in OTHER.items() if field not in given})
+
+
+def leaking_tasks(model, source):
+    """Those for which a prediction changes with its own gold answer, or with a later turn."""
     offer = next(number for number, turn in enumerate(source.turns) if turn.items)
-    answers = {"nlu": ["acts"], "dap": OTHER, "goal": OTHER, "response": OTHER, "nlg": ["text"]}
-    answers |= {"topic": ["text", "items", "knowledge"], "item": ["text", "knowledge"]}
+    source = replace(source, turns=source.turns[: offer + 4])
+    before, leaking = predictions(model, source), []
     for task in model.tasks:
         number = offer + 1 if task == "nlu" else offer
-        changed = replace(source.turns[number], **{field: OTHER[field] for field in answers[task]})
-        later = tuple(replace(turn, **OTHER) for turn in source.turns[number + 1 : number + 4])
-        after = predictions(
-            model, replace(source, id="other", turns=(*source.turns[:number], changed, *later))
-        )
-        earlier = [key for key in before if key[1] < number]
-        assert [after[key] for key in [*earlier, (task, number)]] == [
-            before[key] for key in [*earlier, (task, number)]
-        ]
+        later = tuple(replace(turn, **OTHER) for turn in source.turns[number + 1 :])
+        turns = (*source.turns[:number], with_another_answer(source.turns[number], task), *later)
+        after = predictions(model, replace(source, turns=turns))
+        keys = [(task, number), *(key for key in before if key[0] == task and key[1] < number)]
+        if [after[key] for key in keys] != [before[key] for key in keys]:
+            leaking.append(task)
+    return leaking
+
+
+@pytest.mark.usefixtures("float32")
+def test_no_prediction_changes_with_its_gold_answer_or_a_later_turn(trained, sample):
+    assert leaking_tasks(trained[1], sample[20]) == []
+
+
+@pytest.mark.usefixtures("float32")
+def test_asking_at_once_gives_what_asking_turn_by_turn_does(trained, sample):
+    _, model = trained
+    examples = [example for source in sample[20:22] for example in posed(model, source) if example.turn < 5]
+    assert model.predict(examples) == turn_by_turn(model.predict, examples)
+
+
+class Copier(Model):
+    """Reads each answer off the history of a later example."""
+
+    def predict(self, examples):
+        turns = max((example.history for example in examples), key=len)
+        return [Sample(e, turns[e.turn]).gold if e.turn < len(turns) else None for e in examples]
+
+
+def test_a_model_that_copies_its_answers_fails_in_every_task(sample):
+    assert leaking_tasks(Copier(Settings(), Context()), sample[20]) == list(TASKS)
 
 
 def test_a_saved_model_predicts_the_same(trained, sample, tmp_path):
     recipe, model = trained
     save_model(model, recipe, tmp_path)
-    assert predictions(load_model(tmp_path), sample[21]) == predictions(model, sample[21])
+    source = replace(sample[21], turns=sample[21].turns[:8])
+    assert predictions(load_model(tmp_path), source) == predictions(model, source)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(
-    "learned_from", [[], [dialogue("bare", "你好", "你好呀")]], ids=["nothing", "no labels"]
+    ("learned_from", "history"),
+    [([], "gold"), ([dialogue("bare", "你好", "你好呀")], "text")],
+    ids=["nothing", "no labels"],
 )
-def test_a_model_with_next_to_no_data_still_answers(name, learned_from, request):
+def test_a_model_with_next_to_no_data_still_answers(name, learned_from, history, request):
     offer = Turn("bot", "看这个", acts=(Act("recommendation", "活着"),), items=(Item("7", "活着"),))
     source = dialogue("d", Turn("user", "[SEP] \0end 😀" * 200, acts=(Act("chitchat"),)), offer, offer)
-    _, model = created(name, request, [source])
-    model.fit(Training(Material(learned_from)))
+    _, model = created(name, request, [source], history)
+    model.fit(Training(Material(learned_from, history=history)))
     assert {task for task, _ in predictions(model, source)} == set(model.tasks)

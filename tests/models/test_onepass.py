@@ -151,3 +151,14 @@ def test_a_goal_is_expected_to_go_on_only_if_training_never_met_it(tiny_bert):
     model = fitted([exchange(str(n), "请求推荐") for n in range(4)], backbone=tiny_bert, network_weight=0)
     posed = samples([exchange("a", "请求推荐"), exchange("b", "问天气")], ["goal"])
     assert model.predict([sample.example for sample in posed]) == [("推荐电影",), ("问天气",)]
+
+
+def test_under_text_history_a_gold_act_is_seen_by_its_own_reply_alone(overfitted):
+    posed = samples(FILMS[:1], ["nlg"], history="text")
+    answers = {one.example.turn: one.answer for one in posed}
+    trained, tested = (lay_out(posed[-1].example, overfitted.speller, given) for given in (answers, {}))
+    with torch.no_grad():
+        branched, plain = (overfitted.network.eval().read(inputs_of([one])) for one in (trained, tested))
+    assert set(trained.branches) == {0, 2, 4}
+    torch.testing.assert_close(branched[torch.tensor(trained.branches) == 0], plain, atol=1e-4, rtol=0)
+    assert "\0object 0" in [piece.text for piece in trained.targets[1].pieces]

@@ -18,6 +18,13 @@ protocol = click.option(
 background = click.option(
     "--background", is_flag=True, help="The system sees each dialogue's background knowledge."
 )
+history = click.option(
+    "--history",
+    type=click.Choice(["gold", "text"], case_sensitive=False),
+    default="gold",
+    show_default=True,
+    help="What earlier turns carry: their gold labels, as in the papers, or their text alone.",
+)
 _CONDITIONS = [
     test,
     click.option("--train", metavar="CORPUS", help="The dialogues to train on, or to draw shots from."),
@@ -30,6 +37,7 @@ _CONDITIONS = [
     options.seed,
     click.option("--pipeline", is_flag=True, help="topic and item get the system's own goals and topics."),
     background,
+    history,
     protocol,
 ]
 

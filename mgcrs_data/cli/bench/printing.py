@@ -17,8 +17,8 @@ def interval(low: float | None, high: float | None, form: str = ".4f") -> str:
 
 
 def print_scores(title: str, metrics: Mapping[str, Score]) -> None:
-    rows = [(name, f"{score.value:.4f}", interval(score.low, score.high)) for name, score in metrics.items()]
-    print_table([title, "value", "95% interval"], rows)
+    rows = [(name, f"{s.value:.4f}", interval(s.low, s.high), f"{s.n or 0:,}") for name, s in metrics.items()]
+    print_table([title, "value", "95% interval", "n"], rows)
 
 
 def print_result(result: Result, as_json: bool) -> None:

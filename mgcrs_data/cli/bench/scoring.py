@@ -1,5 +1,6 @@
 """`mgcrs bench examples`, `score` and `score-text`: the commands for other people's systems."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,29 +18,36 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @arguments.test
 @arguments.tasks("nlu,dap,nlg")
 @arguments.background
+@arguments.history
 @options.output("FILE", "The JSON Lines file to write.")
 @click.option(
     "--catalogue", type=click.Path(path_type=Path), metavar="FILE", help="Also write the items to rank."
 )
-def examples(test: str, tasks: str | None, background: bool, output: Path, catalogue: Path | None) -> None:
+def examples(
+    test: str, tasks: str | None, background: bool, history: Any, output: Path, catalogue: Path | None
+) -> None:
     """Write what a system may see for each prediction, without the answers."""
     import msgspec
 
     from mgcrs_data import bench
     from mgcrs_data.corpus import Corpus
-    from mgcrs_data.files import refuse_overwrite
-    from mgcrs_data.output import whole_file
+    from mgcrs_data.output import Kind, check_output, whole_file
 
     corpus = Corpus.load(test)
-    posed = bench.examples(corpus, tasks, background)
-    taken: list[str | Path] = [test, test.rpartition("@")[0] or test]
-    for path, records in ((output, posed), (catalogue, sorted(corpus.catalogue))):
-        if path is not None:
-            refuse_overwrite(path, taken)
-            with whole_file(path) as file:
-                file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
-            taken.append(path)
-            say(f"{path}: {len(records):,} lines")
+    posed = bench.examples(corpus, tasks, background, history)
+    files: list[tuple[Path, Kind, Sequence[object]]] = [
+        (output, Kind.json("a file of examples", "dialogue", "turn", "task", "language"), posed)
+    ]
+    if catalogue is not None:
+        if catalogue.resolve() == output.resolve():
+            raise click.BadParameter("it is the file of the examples too", param_hint="--catalogue")
+        files.append((catalogue, Kind.json("a catalogue", "id", "name"), sorted(corpus.catalogue)))
+    for path, kind, _ in files:
+        check_output(path, kind, [test])
+    for path, kind, records in files:
+        with whole_file(path, kind) as file:
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
+        say(f"{path}: {len(records):,} lines")
 
 
 @click.command()
@@ -47,6 +55,7 @@ def examples(test: str, tasks: str | None, background: bool, output: Path, catal
 @click.option("--name", metavar="NAME", help="The system's name on a board.  [default: that of RUN]")
 @arguments.conditions
 @arguments.tasks("those in the file")
+@options.encoding
 @options.output("RUN", "A new folder for the run.")
 @options.as_json
 def score(predictions: Path, output: Path, as_json: bool, **given: Any) -> None:
@@ -64,12 +73,13 @@ def score(predictions: Path, output: Path, as_json: bool, **given: Any) -> None:
 @click.argument("hyp", type=_FILE)
 @click.argument("ref", type=_FILE)
 @arguments.protocol
+@options.encoding
 @options.as_json
-def score_text(hyp: Path, ref: Path, protocol: str, as_json: bool) -> None:
+def score_text(hyp: Path, ref: Path, protocol: str, encoding: str | None, as_json: bool) -> None:
     """Score a text file of outputs against one of references, line by line."""
     from mgcrs_data.metrics.lines import score_text_files
 
-    scores = score_text_files(hyp, ref, protocol)
+    scores = score_text_files(hyp, ref, protocol, encoding)
     if as_json:
         print_json(scores)
     else:

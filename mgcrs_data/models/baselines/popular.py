@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mgcrs_data.models.base import Model, Settings, Training
+from mgcrs_data.models.base import CPU, Hardware, Model, Settings, Training
 from mgcrs_data.models.recommending.popularity import RANKED, Popularity, best, ranking
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.tasks import Example, Output
@@ -37,6 +37,9 @@ class Popular(Model):
             )
             for example in examples
         ]
+
+    def hardware(self) -> Hardware:
+        return CPU
 
     def save(self, folder: Path) -> None:
         write_state(folder / "popularity.msgpack", self.popularity)

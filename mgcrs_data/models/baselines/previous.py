@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act
-from mgcrs_data.models.base import Model, Training
+from mgcrs_data.models.base import CPU, Hardware, Model, Training
 from mgcrs_data.tasks import Example, Output, TopicChoice, goals_of, topics_of
 
 _ANY = ""
@@ -59,6 +59,9 @@ class Previous(Model):
                 replies = self._habits.replies
                 keys = _reply_keys(example.acts if example.task == "nlg" else acts)
                 return next((replies[key] for key in keys if key in replies), "")
+
+    def hardware(self) -> Hardware:
+        return CPU
 
     def save(self, folder: Path) -> None:
         (folder / "habits.json").write_bytes(msgspec.json.encode(self._habits))

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from mgcrs_data.models.base import Model, Settings, Training
+from mgcrs_data.models.base import Settings, Training
 from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.memory import Memory, replies_of
+from mgcrs_data.models.planning.tracking import TrackingModel
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.models.wording.consensus import consensus
 from mgcrs_data.tasks import Example, Output
@@ -18,7 +19,7 @@ class RetrievalSettings(Settings, frozen=True):
     neighbours: Annotated[int, Meta(ge=1, le=1000)] = 20
 
 
-class Retrieval(Model):
+class Retrieval(TrackingModel):
     """Plans as `linear` does, and words the act with training replies."""
 
     settings_type = RetrievalSettings
@@ -26,10 +27,11 @@ class Retrieval(Model):
     memory: Memory
 
     def fit(self, training: Training) -> None:
+        training = self.tracked_training(training)
         self.memory = Memory.fit(training, replies_of(training, self.context), self.context)
 
     def predict(self, examples: Sequence[Example]) -> list[Output]:
-        return self.memory.answer(examples, self.context, self._word)
+        return self.memory.answer(self.tracked(examples), self.context, self._word)
 
     def _word(self, examples: Sequence[Example]) -> list[str]:
         return list(map(consensus, self.memory.neighbours.nearest(examples, self.settings.neighbours)))
@@ -39,10 +41,12 @@ class Retrieval(Model):
         return self.memory.facts
 
     def confidence(self, examples: Sequence[Example]) -> list[float]:
-        return [plan.confidence for plan in self.memory.planner.plan(examples, self.context)]
+        return [plan.confidence for plan in self.memory.planner.plan(self.tracked(examples), self.context)]
 
     def save(self, folder: Path) -> None:
+        super().save(folder)
         write_state(folder / "memory.msgpack", self.memory)
 
     def restore(self, folder: Path) -> None:
+        super().restore(folder)
         self.memory = read_state(folder / "memory.msgpack", Memory)

@@ -16,7 +16,7 @@ from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.grounding import grounded
 from mgcrs_data.models.wording.neighbours import guesses_facts
 from mgcrs_data.models.wording.slots import QUOTED
-from mgcrs_data.tasks import Example, Task, goals_of
+from mgcrs_data.tasks import Example, Task, goals_of, with_history
 
 
 @runtime_checkable
@@ -44,7 +44,8 @@ class Bot:
 
     def ask(self, example: Example, task: Task, **given: Any) -> Any:
         """The model's output, or None for a task that it has not learned."""
-        return self.model.predict([replace(example, task=task, **given)])[0] if task in self.tasks else None
+        posed = with_history(replace(example, task=task, **given), self.model.context.history)
+        return self.model.predict([posed])[0] if task in self.tasks else None
 
     def turn(self, example: Example) -> Turn:
         titles = [title_of(value) for value in refused(example.profile)]

@@ -12,13 +12,13 @@ from transformers import AutoModelForCausalLM
 
 from mgcrs_data.corpus.validation import place
 from mgcrs_data.errors import DataError, UsageError, needs_extra
-from mgcrs_data.models.base import Context, Likelihood, Model, Training
+from mgcrs_data.models.base import Context, Hardware, Likelihood, Model, Training
 from mgcrs_data.models.language.answers import parsed, written
 from mgcrs_data.models.language.briefing import LANGUAGE_TASKS, Briefing
 from mgcrs_data.models.language.template import Template
 from mgcrs_data.models.neural.backbones import Backbone
 from mgcrs_data.models.neural.decoding import Rules, decode, likelihoods
-from mgcrs_data.models.neural.hardware import accelerator
+from mgcrs_data.models.neural.hardware import accelerator, current_hardware
 from mgcrs_data.models.neural.networks import DecoderOnly
 from mgcrs_data.models.neural.pretraining import RowSettings, mixture, pretrain, stage_of
 from mgcrs_data.models.neural.rows import Row, as_ids
@@ -87,10 +87,9 @@ class CausalLM(Model):
         torch.manual_seed(settings.pretrain_seed if training.pretrain and settings.pretrain_epochs else seed)
         self._open()
         # Pre-training's prompts take nothing from the training set, so that other runs can reuse it.
-        self.briefing = Briefing.fit(Training(pretrain=training.pretrain), settings.pretrain_seed, 0)
-        pretrain(
-            self.network, mixture(training.pretrain, settings, self._rows), settings, training.checkpoints
-        )
+        earlier = training.pretrain if settings.pretrain_epochs else ()
+        self.briefing = Briefing.fit(Training(pretrain=earlier), settings.pretrain_seed, 0)
+        pretrain(self.network, mixture(earlier, settings, self._rows), settings, training.checkpoints)
         self.briefing = Briefing.fit(training, seed, settings.demonstrations or 0)
         if settings.epochs:
             rows, dev = self._rows(training.train), self._rows(training.dev)
@@ -133,6 +132,9 @@ class CausalLM(Model):
 
     def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood]:
         return likelihoods(self.network, list(map(self._row, samples)), self.settings.predict_batch_size)
+
+    def hardware(self) -> Hardware:
+        return current_hardware()
 
     def save(self, folder: Path) -> None:
         write_state(folder / _BRIEFING, self.briefing)

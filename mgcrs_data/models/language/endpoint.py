@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from mgcrs_data.errors import UsageError
-from mgcrs_data.models.base import Context, Model, Settings, Training
+from mgcrs_data.models.base import Context, Hardware, Model, Settings, Training
 from mgcrs_data.models.language.answers import parsed
 from mgcrs_data.models.language.briefing import LANGUAGE_TASKS, Briefing
 from mgcrs_data.models.language.client import Client
@@ -69,6 +69,9 @@ class Endpoint(Model):
             "seed": self.context.seed,
         }
         return parsed(example.task, self._client.complete(request))
+
+    def hardware(self) -> Hardware:
+        return Hardware("a server")
 
     def save(self, folder: Path) -> None:
         write_state(folder / _BRIEFING, self.briefing)

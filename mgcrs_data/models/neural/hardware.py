@@ -13,6 +13,7 @@ from accelerate import Accelerator
 from accelerate.utils.memory import should_reduce_batch_size
 from torch import distributed, nn
 
+from mgcrs_data.models.base import Hardware
 from mgcrs_data.models.processes import LoneError
 
 
@@ -29,6 +30,12 @@ def accelerator() -> Accelerator:
         torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
     # Told nothing, accelerate leaves processes without a GPU unconnected.
     return Accelerator(mixed_precision="bf16" if native else "no", cpu=not torch.accelerator.is_available())
+
+
+def current_hardware() -> Hardware:
+    chosen = accelerator()
+    device = torch.cuda.get_device_name(chosen.device) if chosen.device.type == "cuda" else chosen.device.type
+    return Hardware(device, "bfloat16" if chosen.mixed_precision == "bf16" else "float32")
 
 
 def gather(value: Any) -> list[Any]:

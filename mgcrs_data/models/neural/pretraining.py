@@ -55,6 +55,8 @@ def mixture(
         )
     mixed: list[T] = []
     for name, material in zip(names, materials, strict=True):
+        if weights.get(name) == 0:
+            continue
         rows = rows_of(material.at_most(settings.pretrain_dialogues, settings.pretrain_seed))
         times, share = divmod(weights.get(name, 1.0), 1)
         own = rows * int(times) + random.Random(settings.pretrain_seed).sample(rows, round(share * len(rows)))

@@ -78,6 +78,7 @@ class Inputs(NamedTuple):
     positions: Tensor
     exchanges: Tensor
     reaches: Tensor
+    branches: Tensor
 
 
 class Queries(NamedTuple):
@@ -112,6 +113,7 @@ def inputs_of(layouts: Sequence[Layout]) -> Inputs:
         padded((layout.positions for layout in layouts), 0),
         padded((layout.exchanges for layout in layouts), 0),
         padded((layout.reaches for layout in layouts), 1),
+        padded((layout.branches for layout in layouts), 0),
     )
 
 

@@ -1,7 +1,7 @@
 """A dialogue as one sequence of blocks. How far each piece can see decides what each answer may use."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -52,13 +52,17 @@ class Target(NamedTuple):
 
 @dataclass
 class Layout:
-    """Parallel lists, an entry a piece. Piece `i` attends to the pieces before `reaches[i]`."""
+    """Parallel lists, an entry a piece. Piece `i` attends to the pieces before `reaches[i]`.
+
+    A piece with a number in `branches` is off the dialogue's trunk, and only its own branch sees it.
+    """
 
     pieces: list[Piece] = field(default_factory=list)
     roles: list[int] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
     exchanges: list[int] = field(default_factory=list)
     reaches: list[int] = field(default_factory=list)
+    branches: list[int] = field(default_factory=list)
     queries: dict[tuple[int, str], Query] = field(default_factory=dict)  # by turn and speaker
     openings: dict[int, Opening] = field(default_factory=dict)
     targets: dict[int, Target] = field(default_factory=dict)
@@ -69,7 +73,7 @@ class Layout:
     def __len__(self) -> int:
         return len(self.pieces)
 
-    def add(self, pieces: Sequence[Piece], role: Role) -> range:
+    def add(self, pieces: Sequence[Piece], role: Role, branch: int = 0) -> range:
         """Append a block. A reply is read left to right, any other block both ways."""
         block = range(len(self), len(self) + len(pieces))
         self.pieces += pieces
@@ -77,6 +81,7 @@ class Layout:
         self.positions += range(self.position, self.position + len(block))
         self.exchanges += [self.exchange] * len(block)
         self.reaches += [index + 1 if role == Role.REPLY else block.stop for index in block]
+        self.branches += [branch] * len(block)
         self.position += len(block)
         return block
 
@@ -110,8 +115,11 @@ def _is_start_of(example: Example, latest: Example) -> bool:
     return example.history == latest.history[:turn] and example.utterance == said
 
 
-def lay_out(latest: Example, speller: Speller, answer: Turn | None = None) -> Layout:
-    """Everything that an example may see, and with it all that the earlier examples of its stretch may."""
+def lay_out(latest: Example, speller: Speller, answers: Mapping[int, Turn] = {}) -> Layout:
+    """Everything that an example may see, and with it all that the earlier examples of its stretch may.
+
+    `answers` has the replies to learn from, by turn.
+    """
     layout, first = Layout(), _first_turn(latest)
     learned = sum(len(turn.profile_updates) for turn in latest.history[first:])
     known = len(latest.profile) - learned
@@ -125,12 +133,12 @@ def lay_out(latest: Example, speller: Speller, answer: Turn | None = None) -> La
             understood += [speller.placeholder("topic", topic) for topic in topics_of(turn.acts)]
             layout.add([*understood, *_traits(turn.profile_updates, speller)][:_ACT], Role.USER_ACT)
         else:
-            _add_bot_turn(layout, number, past, turn, speller)
+            _add_bot_turn(layout, past, turn, answers.get(number), speller)
         known += len(turn.profile_updates)
     if latest.utterance is not None:
         _add_utterance(layout, latest, latest.utterance, speller)
     if latest.task != "nlu":
-        _add_bot_turn(layout, latest.turn, latest, answer, speller)
+        _add_bot_turn(layout, latest, None, answers.get(latest.turn), speller)
     return layout
 
 
@@ -142,22 +150,34 @@ def _add_utterance(layout: Layout, past: Example, text: str, speller: Speller) -
     layout.queries[len(past.history), "user"] = Query(layout.utterance.start, layout.utterance)
 
 
-def _add_bot_turn(layout: Layout, number: int, past: Example, turn: Turn | None, speller: Speller) -> None:
+def _add_bot_turn(
+    layout: Layout, past: Example, turn: Turn | None, answer: Turn | None, speller: Speller
+) -> None:
+    """`turn` is as later turns see it. Where its labels are not the gold ones, `answer` makes a branch."""
     said = layout.utterance if layout.position else range(0)
     plan = layout.add([speller.flagged("plan", standing(past))], Role.PLAN)
-    layout.queries[number, "bot"] = Query(plan.start, layout.utterance or plan)
-    layout.openings[number] = Opening(len(layout), layout.position, layout.exchange, said)
+    layout.queries[past.turn, "bot"] = Query(plan.start, layout.utterance or plan)
+    layout.openings[past.turn] = opening = Opening(len(layout), layout.position, layout.exchange, said)
+    if answer is not None and answer != turn:
+        layout.targets[past.turn] = _add_reply(layout, past, answer, speller, branch=past.turn + 1)
+        layout.position = opening.position
     if turn is not None:
-        act, values = bot_act(
-            replace(past, acts=turn.acts, items=turn.items, knowledge=turn.knowledge), speller
-        )
-        block = layout.add(act, Role.BOT_ACT)
-        reply = speller.cut_reply(turn.text[: 16 * REPLY], values)[:REPLY]
-        # Each piece carries the goal. Attention alone does not learn to look for it in a few dialogues.
-        steered = [piece._replace(gist=(act[0].id,)) for piece in (speller.special("reply"), *reply)]
-        layout.utterance = layout.add(steered, Role.REPLY)
-        layout.targets[number] = Target(block.stop, [*reply, speller.special("end")], [*said, *block])
+        target = _add_reply(layout, past, turn, speller)
+        layout.targets.setdefault(past.turn, target)
+        layout.utterance = range(target.start, len(layout))
         layout.next_exchange()
+
+
+def _add_reply(layout: Layout, past: Example, turn: Turn, speller: Speller, branch: int = 0) -> Target:
+    act, values = bot_act(replace(past, acts=turn.acts, items=turn.items, knowledge=turn.knowledge), speller)
+    block = layout.add(act, Role.BOT_ACT, branch)
+    reply = speller.cut_reply(turn.text[: 16 * REPLY], values)[:REPLY]
+    # Each piece carries the goal. Attention alone does not learn to look for it in a few dialogues.
+    steered = [piece._replace(gist=(act[0].id,)) for piece in (speller.special("reply"), *reply)]
+    layout.add(steered, Role.REPLY, branch)
+    return Target(
+        block.stop, [*reply, speller.special("end")], [*layout.openings[past.turn].utterance, *block]
+    )
 
 
 def bot_act(example: Example, speller: Speller) -> tuple[list[Piece], dict[str, str]]:

@@ -43,9 +43,9 @@ def collate_packs(batch: Sequence[Pack], outputs: Outputs) -> Batch:
 def lessons(samples: Sequence[Sample], speller: Speller) -> Iterator[tuple[Lesson, list[int]]]:
     """A lesson per stretch of dialogue, and the indices of the samples that its replies come from."""
     for indices in stretches([sample.example for sample in samples]):
-        latest = samples[indices[0]]
-        layout = lay_out(latest.example, speller, latest.answer)
         cued = [samples[index] for index in indices if samples[index].example.task in CUED_TASKS]
         spoken = [index for index in indices if samples[index].example.task not in CUED_TASKS]
+        answers = {samples[index].example.turn: samples[index].answer for index in spoken}
+        layout = lay_out(samples[indices[0]].example, speller, answers)
         cues = [(layout.queries[s.example.turn, s.answer.speaker], cues_of(s)) for s in cued]
         yield Lesson(layout, cues, [layout.targets[samples[index].example.turn] for index in spoken]), spoken

@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from safetensors.torch import load_model, save_model
 from transformers import AutoModelForMaskedLM
 
-from mgcrs_data.models.base import Context, Likelihood, Model, Training
+from mgcrs_data.models.base import Context, Hardware, Likelihood, Training
 from mgcrs_data.models.facts import Facts
 from mgcrs_data.models.memory import Memory, replies_of
 from mgcrs_data.models.neural.backbones import Backbone, default_bert
-from mgcrs_data.models.neural.hardware import inference
+from mgcrs_data.models.neural.hardware import current_hardware, inference
 from mgcrs_data.models.neural.settings import Count, NeuralSettings, Size
 from mgcrs_data.models.neural.trainer import Stage, train
 from mgcrs_data.models.onepass import attention
@@ -33,6 +33,7 @@ from mgcrs_data.models.onepass.writer import Writer
 from mgcrs_data.models.planning.cues import Beliefs, common_cues
 from mgcrs_data.models.planning.forest import Forest
 from mgcrs_data.models.planning.planner import drawn_materials, speaker_of
+from mgcrs_data.models.planning.tracking import TrackingModel
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.models.wording.spoken import spoken
 from mgcrs_data.progress import track
@@ -59,7 +60,7 @@ class _Learned(Struct):
     blend: Blend
 
 
-class OnePass(Model):
+class OnePass(TrackingModel):
     settings_type = OnePassSettings
     settings: OnePassSettings
     backbone: Backbone
@@ -74,7 +75,7 @@ class OnePass(Model):
         )
 
     def fit(self, training: Training) -> None:
-        settings, context = self.settings, self.context
+        settings, context, training = self.settings, self.context, self.tracked_training(training)
         # The network has no part in ranking items.
         wanted = settings.network_weight > 0 and set(context.tasks) != {"item"}
         outputs, stages = self.prepare(training if wanted else Training())
@@ -84,7 +85,7 @@ class OnePass(Model):
             self.train(stage, training.checkpoints)
         taught = any(stage.items and stage.epochs for stage in stages)
 
-        replies = [Sample(spoken(s.example), s.answer) for s in replies_of(training, context)]
+        replies = [replace(s, example=spoken(s.example)) for s in replies_of(training, context)]
         memory, writer = Memory.fit(training, replies, context), Writer.fit(replies)
         torch.manual_seed(context.seed)
         self.expectation = Expectation()
@@ -108,7 +109,8 @@ class OnePass(Model):
         """Make the network from its backbone, and lay out what it is to learn."""
         settings, seed = self.settings, self.context.seed
         self._open(settings.backbone)
-        drawn = [material.at_most(settings.pretrain_dialogues, seed) for material in training.pretrain]
+        pretrain = training.pretrain if settings.pretrain_epochs else ()
+        drawn = [material.at_most(settings.pretrain_dialogues, seed) for material in pretrain]
         sets = [material.samples(*LEARNED_TASKS) for material in (training.dev, training.train, *drawn)]
         dev, own, *others = ([lesson for lesson, _ in lessons(samples, self.speller)] for samples in sets)
         earlier = [lesson for corpus in others for lesson in corpus]
@@ -167,7 +169,11 @@ class OnePass(Model):
         # The network words an act, and `response` is given none, so those replies count for nothing.
         worded = [index for index, sample in enumerate(samples) if sample.example.task == "nlg"]
         found = [Likelihood(0.0, 0)] * len(samples)
-        laid_out = list(lessons([samples[index] for index in worded], self.speller))
+        posed = self.tracked([samples[index].example for index in worded])
+        answered = [
+            Sample(example, samples[index].answer) for example, index in zip(posed, worded, strict=True)
+        ]
+        laid_out = list(lessons(answered, self.speller))
         with inference(self.network) as device:
             for lesson, places in track(laid_out, "perplexity"):
                 batch = send_to_device(collate([lesson], self.learned.outputs), device)
@@ -179,6 +185,7 @@ class OnePass(Model):
     def _readings(
         self, examples: Sequence[Example]
     ) -> Iterator[tuple[list[int], list[Example], Reading | None]]:
+        examples = self.tracked(examples)
         for indices in track(list(stretches(examples)), "predicting"):
             posed, reading = [examples[index] for index in indices], None
             if self.learned.blend.weight:
@@ -207,13 +214,18 @@ class OnePass(Model):
         write = partial(learned.writer.write, self.expectation, network_share=learned.blend.reply_share)
         return list(map(write, examples, nearest, decoded))
 
+    def hardware(self) -> Hardware:
+        return current_hardware()
+
     def save(self, folder: Path) -> None:
+        super().save(folder)
         self.backbone.save(folder)
         save_model(self.network, str(folder / "network.safetensors"))
         save_model(self.expectation, str(folder / "expectation.safetensors"))
         write_state(folder / "learned.msgpack", self.learned)
 
     def restore(self, folder: Path) -> None:
+        super().restore(folder)
         self.learned = read_state(folder / "learned.msgpack", _Learned)
         self._open(str(folder), blank=True)
         self._build(self.learned.outputs)

@@ -72,6 +72,8 @@ class Network(nn.Module):
 
     def read(self, inputs: Inputs, store: Cache | None = None) -> Tensor:
         visible = torch.arange(inputs.ids.shape[1], device=inputs.ids.device) < inputs.reaches[..., None]
+        branches = inputs.branches[:, None]
+        visible &= (branches == 0) | (branches == branches.mT)
         bias = distance_bias(inputs.exchanges, inputs.exchanges, visible)
         return self.encode(inputs.ids, inputs.roles, inputs.positions, bias, store)
 

@@ -127,6 +127,7 @@ class Reading:
             rows = rows._replace(words=torch.cat([rows.words, words[:, None]], 1))
             recent = latest_words(rows.words)
             ended |= (recent[:, :-1] == recent[:, -1:]).all(-1).any(1)
+            ended |= rows.banned.gather(1, words[:, None])[:, 0]  # There was nothing that it may say.
             if ended.any():
                 rows = _Rows(*(field[~ended] for field in rows))
             if not len(rows.number):

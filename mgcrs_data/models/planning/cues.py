@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -20,6 +20,7 @@ Cue = tuple[Kind, tuple[str, ...]]
 Beliefs = dict[Cue, float]
 EXCLUSIVE: tuple[Kind, ...] = ("plan", "move")
 _MOST_PER_KIND = 64
+_WEIGHTS_BY_AGE = (4.0, 3.0, 1.5, 1.0)
 
 
 def move(topic: str | None, previous: str | None) -> str:
@@ -93,34 +94,61 @@ def features(example: Example) -> Features:
     }
 
 
+def text_features(example: Example) -> Features:
+    """An utterance and the three before it, the turn's number and the situation: no label."""
+    texts = [example.utterance or "", *(turn.text for turn in reversed(example.history[-3:]))]
+    found = {f"turn {min(example.turn, 20)}": 1.0, **words(example.situation or "", "at ", 0.5)}
+    for age, (text, weight) in enumerate(zip(texts, _WEIGHTS_BY_AGE, strict=False)):
+        found |= words(text, f"{age} ", weight)
+    return found
+
+
+def text_and_goal_features(example: Example) -> Features:
+    """Where the earlier labels are guesses, the latest goal is all that is worth trusting of them."""
+    return text_features(example) | {f"goal {goal_runs(example)[0][0]}": 1.0}
+
+
+Inputs = Literal["all", "text", "text and goal"]
+_FEATURES = {"all": features, "text": text_features, "text and goal": text_and_goal_features}
+
+
+class CrossFit(NamedTuple):
+    """A reader, and what readers make of the samples whose dialogue they have not seen."""
+
+    reader: "CueReader"
+    beliefs: list[Beliefs]
+    held_out: dict[str, "CueReader"]  # By dialogue.
+
+
 class CueReader(Struct):
     """TF-IDF and logistic regression from an example to the probability of each cue."""
 
     cues: list[Cue]
     space: Space
     model: Logistic
+    inputs: Inputs = "all"
 
     @classmethod
-    def fit(cls, samples: Sequence[Sample]) -> tuple["CueReader", list[Beliefs]]:
-        """The reader, and for each sample the beliefs of a reader that has not seen its dialogue."""
-        rows = [features(sample.example) for sample in samples]
+    def fit(cls, samples: Sequence[Sample], inputs: Inputs, folds: int = 2) -> CrossFit:
+        rows = [_FEATURES[inputs](sample.example) for sample in samples]
         cues, space = common_cues(samples), Space.fit(rows)
         matrix, truth = space.matrix(rows), [set(cues_of(sample)) for sample in samples]
 
         def fit_on(chosen: np.ndarray) -> CueReader:
             positives = [[i for i, row in enumerate(chosen.tolist()) if cue in truth[row]] for cue in cues]
-            return cls(cues, space, Logistic.fit(matrix[chosen], positives, 10.0))
+            return cls(cues, space, Logistic.fit(matrix[chosen], positives, 10.0), inputs)
 
-        dialogues: dict[str, int] = {}
-        folds = np.array([dialogues.setdefault(s.example.dialogue, len(dialogues)) % 2 for s in samples])
+        numbers: dict[str, int] = {}
+        fold_of = np.array([numbers.setdefault(s.example.dialogue, len(numbers)) % folds for s in samples])
+        readers = [fit_on(np.flatnonzero(fold_of != fold)) for fold in range(folds)]
         unseen = np.zeros((len(samples), len(cues)))
-        for fold in (0, 1):
-            reader = fit_on(np.flatnonzero(folds != fold))
-            unseen[folds == fold] = reader.model.probabilities(matrix[np.flatnonzero(folds == fold)])
-        return fit_on(np.arange(len(samples))), to_beliefs(cues, unseen)
+        for fold, reader in enumerate(readers):
+            unseen[fold_of == fold] = reader.model.probabilities(matrix[np.flatnonzero(fold_of == fold)])
+        held_out = {dialogue: readers[number % folds] for dialogue, number in numbers.items()}
+        return CrossFit(fit_on(np.arange(len(samples))), to_beliefs(cues, unseen), held_out)
 
     def read(self, examples: Sequence[Example]) -> list[Beliefs]:
-        matrix = self.space.matrix([features(example) for example in examples])
+        matrix = self.space.matrix(list(map(_FEATURES[self.inputs], examples)))
         return to_beliefs(self.cues, self.model.probabilities(matrix))
 
 

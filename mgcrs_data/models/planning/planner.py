@@ -11,7 +11,7 @@ from mgcrs_data.corpus import Act, Item
 from mgcrs_data.corpus.model import DialogueType, Speaker
 from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.planning.attributes import attribute_candidates
-from mgcrs_data.models.planning.cues import Beliefs, CueReader
+from mgcrs_data.models.planning.cues import Beliefs, CueReader, Inputs
 from mgcrs_data.models.planning.topics import NO_TOPIC, Habits, topic_candidates
 from mgcrs_data.models.recommending.recommender import Recommender
 from mgcrs_data.models.recommending.shelf import shelf_of
@@ -19,7 +19,7 @@ from mgcrs_data.models.sparse import Ranker
 from mgcrs_data.tasks import Example, Material, Output, Sample, TopicChoice, goals_of, topics_of
 
 _MOST_DIALOGUES = 10_000
-_MOST_RANKED_TURNS, _CHUNK = 6_000, 512
+MOST_RANKED_TURNS, _CHUNK = 6_000, 512
 # Scores are F1 over sets, for which a label is worth giving well below even odds.
 _ATTRIBUTE_THRESHOLD, _FURTHER_TOPIC_THRESHOLD = 0.3, 0.4
 
@@ -71,19 +71,18 @@ class Planner(Struct):
             for group in material.by_dialogue("nlu", "dap")
         ]
         samples = [sample for group in groups for sample in group]
-        # A ranker must learn how far to trust habits that its own dialogue had no part in.
-        halves = [Habits.fit(sample for group in groups[half::2] for sample in group) for half in (1, 0)]
-        unseen = {group[0].example.dialogue: halves[index % 2] for index, group in enumerate(groups)}
-        speakers: tuple[Speaker, ...] = ("user", "bot")
-        sides = {
-            speaker: _fit_side([s for s in samples if s.answer.speaker == speaker], unseen, context)
-            for speaker in speakers
+        unseen = held_out_habits(groups)
+        speakers: dict[Speaker, Inputs] = {
+            "user": "all" if context.history == "gold" else "text and goal",
+            "bot": "all",
         }
-        with_topic = {act.goal_or_type for sample in samples for act in sample.answer.acts if act.topic}
-        goals = {act.goal_or_type for sample in samples for act in sample.answer.acts}
+        sides = {
+            speaker: _fit_side([s for s in samples if s.answer.speaker == speaker], inputs, unseen, context)
+            for speaker, inputs in speakers.items()
+        }
         recommends = context.catalogue and {"item", "response"} & set(context.tasks)
         recommender = Recommender.fit(training, context) if recommends else None
-        return cls(sides, Habits.fit(samples), sorted(goals - with_topic), recommender)
+        return cls(sides, Habits.fit(samples), topicless_goals(samples), recommender)
 
     def read(self, examples: Sequence[Example]) -> list[Beliefs]:
         """The linear model's beliefs about each example's turn."""
@@ -110,13 +109,13 @@ class Planner(Struct):
     def _plan(
         self, side: _Side, examples: list[Example], beliefs: list[Beliefs], context: Context
     ) -> list[Plan]:
-        steps = [_likeliest_steps(held) for held in beliefs]
+        steps = [likeliest_steps(held) for held in beliefs]
         goals = ["+".join(e.goals or goals_of(acts)) for e, (acts, _) in zip(examples, steps, strict=True)]
         turns = list(zip(examples, goals, beliefs, strict=True))
         ranked = side.topics.rank(
             [topic_candidates(e, g, held, self.habits, context) for e, g, held in turns]
         )
-        choices = [_choose(scores) for scores in ranked]
+        choices = [choose_topics(scores) for scores in ranked]
         firsts = [choice.chosen[0] if choice.chosen else None for choice in choices]
         attributes = side.attributes.rank(
             [
@@ -161,9 +160,20 @@ def speaker_of(example: Example) -> Speaker:
     return "user" if example.task == "nlu" else "bot"
 
 
-def _fit_side(samples: list[Sample], unseen: dict[str, Habits], context: Context) -> _Side:
-    reader, beliefs = CueReader.fit(samples)
-    turns = list(zip(samples, beliefs, strict=True))[:: len(samples) // _MOST_RANKED_TURNS + 1]
+def held_out_habits(groups: Sequence[list[Sample]]) -> dict[str, Habits]:
+    """By dialogue: a ranker must learn how far to trust habits that its own dialogue had no part in."""
+    halves = [Habits.fit(sample for group in groups[half::2] for sample in group) for half in (1, 0)]
+    return {group[0].example.dialogue: halves[index % 2] for index, group in enumerate(groups)}
+
+
+def topicless_goals(samples: Sequence[Sample]) -> list[str]:
+    acts = [act for sample in samples for act in sample.answer.acts]
+    return sorted({act.goal_or_type for act in acts} - {act.goal_or_type for act in acts if act.topic})
+
+
+def _fit_side(samples: list[Sample], inputs: Inputs, unseen: dict[str, Habits], context: Context) -> _Side:
+    reader, beliefs, _ = CueReader.fit(samples, inputs)
+    turns = list(zip(samples, beliefs, strict=True))[:: len(samples) // MOST_RANKED_TURNS + 1]
     topics, attributes = [], []
     for sample, held in turns:
         example, acts = sample.example, sample.answer.acts
@@ -177,7 +187,7 @@ def _fit_side(samples: list[Sample], unseen: dict[str, Habits], context: Context
     )
 
 
-def _likeliest_steps(beliefs: Beliefs) -> tuple[tuple[Act, ...], float]:
+def likeliest_steps(beliefs: Beliefs) -> tuple[tuple[Act, ...], float]:
     """The likeliest plan of the likeliest type, as acts with no topic yet, and its probability."""
     plans = {labels: probability for (kind, labels), probability in beliefs.items() if kind == "plan"}
     types: defaultdict[str, float] = defaultdict(float)
@@ -190,7 +200,7 @@ def _likeliest_steps(beliefs: Beliefs) -> tuple[tuple[Act, ...], float]:
     return tuple(Act(cast(DialogueType, type_), goal=goal or None) for type_, goal in steps), plans[best]
 
 
-def _choose(scores: dict[str, float]) -> TopicChoice:
+def choose_topics(scores: dict[str, float]) -> TopicChoice:
     ranked = tuple(name for name in scores if name != NO_TOPIC)
     if next(iter(scores)) == NO_TOPIC:
         return TopicChoice((), ranked[:10])

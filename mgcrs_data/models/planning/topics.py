@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, repeat
 from math import log1p
 from operator import add
 
@@ -57,12 +57,18 @@ def _habit_keys(goal: str, recent: Sequence[str]) -> dict[str, str]:
 
 
 def topic_candidates(
-    example: Example, goal: str, beliefs: Beliefs, habits: Habits, context: Context
+    example: Example,
+    goal: str,
+    beliefs: Beliefs,
+    habits: Habits,
+    context: Context,
+    titles: Iterable[str] = (),
 ) -> dict[str, Features]:
-    """Candidates from the history, the profile, the graph and training, and `NO_TOPIC`."""
+    """Candidates from the history, the profile, the graph, training and `titles`, and `NO_TOPIC`."""
     recent, previous = recent_topics(example), previous_topic(example)
     reasons: defaultdict[str, list[str]] = defaultdict(list)
-    for name, reason in (*_from_dialogue(example, habits, context), *_from_facts(example, recent, context)):
+    sources = _from_dialogue(example, habits, context), _from_facts(example, recent, context)
+    for name, reason in chain(*sources, zip(titles, repeat("title"))):
         if 0 < len(name) <= _LONGEST_NAME or name in recent:
             reasons[name].append(reason)
     counts = {source: habits.following.get(key, {}) for source, key in _habit_keys(goal, recent).items()}

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mgcrs_data.corpus import Item
+from mgcrs_data.graph.names import Matcher
 from mgcrs_data.models.base import Context
 
 _LONGEST_TERM = 24
@@ -18,6 +21,7 @@ class Shelf:
         self.ids = [item.id for item in context.catalogue]
         self.numbers = {id_: number for number, id_ in enumerate(self.ids)}
         self.names = [item.title for item in context.catalogue]
+        self._by_title = dict(zip(self.names, context.catalogue, strict=True))
         self.terms: list[list[str]] = []
         holders = defaultdict(list)
         for number, name in enumerate(self.names):
@@ -28,6 +32,14 @@ class Shelf:
                 holders[term].append(number)
         self._holders = {term: np.array(numbers) for term, numbers in holders.items()}
         self.sizes = np.array([len(terms) for terms in self.terms])
+
+    def named_in(self, text: str) -> list[Item]:
+        """The items whose titles a text has."""
+        return [self._by_title[title] for title in self._matcher.find(text) if title in self._by_title]
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._by_title)
 
     def terms_in(self, text: str) -> list[str]:
         starts = range(len(text) - 1)

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus.validation import place
 from mgcrs_data.errors import DataError
-from mgcrs_data.models.base import Context, Model, Training
+from mgcrs_data.models.base import Context, Hardware, Model, Training
 from mgcrs_data.models.neural.backbones import Backbone, default_bert
+from mgcrs_data.models.neural.hardware import current_hardware
 from mgcrs_data.models.neural.networks import Network
 from mgcrs_data.models.neural.pretraining import RowSettings, mixture, pretrain, stage_of
 from mgcrs_data.models.neural.rows import Row
@@ -125,6 +126,9 @@ class Reference(Model, Generic[N]):
                 f"and the backbone has room for {max(limit, 0)}; shorten the act, or lower max_target"
             )
         return tokens
+
+    def hardware(self) -> Hardware:
+        return current_hardware()
 
     def save(self, folder: Path) -> None:
         self.backbone.save(folder)

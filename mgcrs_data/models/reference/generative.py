@@ -11,8 +11,8 @@ from mgcrs_data.models.neural.networks import Writer
 from mgcrs_data.models.neural.rows import Row, as_ids
 from mgcrs_data.models.neural.settings import Size
 from mgcrs_data.models.reference.base import Reference, ReferenceSettings, by_task
-from mgcrs_data.models.reference.targets import REPLY_TASKS, output_of, target_of
-from mgcrs_data.tasks import Example, Output, Sample, Task
+from mgcrs_data.models.reference.targets import output_of, target_of
+from mgcrs_data.tasks import REPLY_TASKS, Example, Output, Sample, Task
 
 
 class GenerativeSettings(ReferenceSettings, frozen=True, kw_only=True):

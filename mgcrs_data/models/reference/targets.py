@@ -8,8 +8,6 @@ from mgcrs_data.models.neural.vocabulary import Vocabulary
 from mgcrs_data.models.reference.passages import Segment, act_segments, encoded, listed, phrases
 from mgcrs_data.tasks import Example, Output, Sample, TopicChoice, goals_of, topics_of
 
-REPLY_TASKS = ("nlg", "response", "kbqa")
-
 
 def target_of(sample: Sample, vocabulary: Vocabulary) -> list[int]:
     answer, first = sample.answer, []

@@ -20,9 +20,8 @@ from mgcrs_data.models.reference.generative import GenerativeSettings
 from mgcrs_data.models.reference.layouts import reply_passage
 from mgcrs_data.models.reference.passages import Passage, Segment
 from mgcrs_data.models.reference.seq2seq import Seq2Seq
-from mgcrs_data.models.reference.targets import REPLY_TASKS
 from mgcrs_data.models.state import read_state, write_state
-from mgcrs_data.tasks import Example, Sample, Task, goals_of, topics_of
+from mgcrs_data.tasks import REPLY_TASKS, Example, Sample, Task, goals_of, topics_of
 
 Input = Literal["gold", "predicted", "none"]
 _STEPS: tuple[Task, ...] = ("goal", "topic", "item")

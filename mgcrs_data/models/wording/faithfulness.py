@@ -29,7 +29,7 @@ class Faithfulness(Struct, dict=True):
                 parts = template(sample.answer.text, {"object": triple.object}, loosely=True)
                 stated[relation_kind(triple)].append(any(part.slot for part in parts))
         return cls(
-            sorted({name for sample in samples for name in entities_of(sample.example)}),
+            sorted({name for sample in samples for name in entities_of(sample.labelled)}),
             frozenset(kind for kind, said in stated.items() if sum(said) < _USUALLY * len(said)),
         )
 

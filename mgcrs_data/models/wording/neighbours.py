@@ -47,10 +47,11 @@ class Neighbours(Struct, dict=True):
     @classmethod
     def fit(cls, samples: Iterable[Sample]) -> "Neighbours":
         replies = []
-        for example, answer in ((sample.example, sample.answer) for sample in samples):
-            parts = template(answer.text, slots_of(example), loosely=True)
+        for sample in samples:
+            example = sample.example
+            parts = template(sample.answer.text, slots_of(example), loosely=True)
             rest = " ".join(part.text for part in parts if not part.slot)
-            sound = not any(name in rest for name in entities_of(example))
+            sound = not any(name in rest for name in entities_of(sample.labelled))
             used = [part.slot for part in parts if part.slot]
             replies.append(_Stored(example.dialogue, _type(example), _features(example, used), parts, sound))
         return cls(replies)
@@ -150,7 +151,12 @@ def _features(example: Example, slots: Iterable[str]) -> Features:
 
 def _filled(reply: _Stored, slots: dict[str, str], guessing: bool) -> tuple[str, bool]:
     # An item is the topic of the turns that follow its offer, so either name serves for the other.
-    values = {"item": slots.get("topic"), "topic": slots.get("item"), **slots}
+    values = {
+        "item": slots.get("topic"),
+        "topic": slots.get("item"),
+        "dated item": slots.get("item"),
+        **slots,
+    }
     texts: list[str] = []
     sound = reply.sound
     for text, slot in reply.parts:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ def relation_kind(triple: Triple) -> str:
 
 def _claims(example: Example) -> Iterator[tuple[str, str]]:
     yield from (("item", item.title) for item in example.items)
+    yield from (("dated item", item.name) for item in example.items[:1])
     topics = topics_of(example.acts)
     # A sentence that stands as the topic, such as a weather report, is worded as the fact that it is.
     sentences = {triple.object for triple in example.knowledge if len(triple.object) > _LONGEST_NAME}
@@ -72,15 +73,16 @@ def template(text: str, slots: Mapping[str, str], loosely: bool) -> list[Part]:
     """Cut a reply at the values of its slots. `loosely` also takes a part of a fact, or a paraphrase."""
     parts = [Part(text)]
     for slot, value in sorted(slots.items(), key=lambda claim: -len(claim[1])):
-        parts = [cut for part in parts for cut in _cut(part, slot, _exact(part.text, value))]
+        spellings = (value,) if slot == "dated item" else (value, _VERSION.sub("", value))
+        parts = [cut for part in parts for cut in _cut(part, slot, _exact(part.text, spellings))]
     for slot, value in slots.items():
         if slot.startswith("object") and all(part.slot != slot for part in parts):
             parts = _cut_closest(parts, slot, value, loosely)
     return parts
 
 
-def _exact(text: str, value: str) -> list[tuple[int, int]]:
-    for spelling in (value, _VERSION.sub("", value)):
+def _exact(text: str, spellings: Sequence[str]) -> list[tuple[int, int]]:
+    for spelling in spellings:
         spans = []
         start = text.find(spelling) if spelling else -1
         while start >= 0:
