@@ -311,9 +311,8 @@ def main() -> None:
             )
             mouse = fmean(any(step.clicks for step in own) for own in steps)
             together = fmean(a.subjects[0].dialogue == b.subjects[0].dialogue for a, b in pairwise(items))
-            print(
-                f"| {name} | {len(items):,} | {count:.2f} | {count + modifiers:.2f} | {mouse:.0%} | {together:.0%} |"
-            )
+            figures = f"{count:.2f} | {count + modifiers:.2f} | {mouse:.0%} | {together:.0%}"
+            print(f"| {name} | {len(items):,} | {figures} |")
 
 
 if __name__ == "__main__":

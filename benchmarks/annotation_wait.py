@@ -127,7 +127,10 @@ def main() -> None:
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
         transcripts(corpus).save(raw := Path(scratch) / "raw.parquet")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        releases = [("first release", options.before, FirstForm()), ("today", None, Form())]
+        releases: list[tuple[str, Path | None, FirstForm | Form]] = [
+            ("first release", options.before, FirstForm()),
+            ("today", None, Form()),
+        ]
         people = []
         try:
             for name, checkout, form in releases:

@@ -23,7 +23,7 @@ def iso(text: str) -> str:
     return "{}-{:0>2}-{:0>2}".format(*match.groups()) if (match := DATE.fullmatch(text)) else text
 
 
-def foreign(column: "pd.Series[str]") -> "pd.Series[bool]":
+def foreign(column: pd.Series[str]) -> pd.Series[bool]:
     english = column.str.contains("[A-Za-z][a-z]{2}") & ~column.str.contains("[一-鿿]")
     return english | column.str.contains("[ぁ-ゖァ-ヺ]")
 

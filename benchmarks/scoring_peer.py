@@ -30,6 +30,6 @@ def dist(outputs: list[list[str]], order: int) -> float:
 if __name__ == "__main__":
     outputs, references = read(sys.argv[1]), read(sys.argv[2])
     bleu1, bleu2 = corpus_bleu([[tokens] for tokens in references], outputs, [(1.0,), (0.5, 0.5)])
-    mean_f1 = sum(map(f1, outputs, references)) / len(outputs)
+    mean_f1 = sum(map(f1, outputs, references, strict=True)) / len(outputs)
     scores = {"f1": mean_f1, "bleu1": bleu1, "bleu2": bleu2}
     print(json.dumps(scores | {"dist1": dist(outputs, 1), "dist2": dist(outputs, 2)}))

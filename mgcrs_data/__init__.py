@@ -1,7 +1,5 @@
 """Corpora, knowledge graphs and leaderboards for mixed-type, multi-goal dialogue."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:

@@ -20,5 +20,5 @@ class Report(Struct, frozen=True):
     errors: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
 
-    def __add__(self, other: "Report") -> "Report":
+    def __add__(self, other: Report) -> Report:
         return Report(self.errors + other.errors, self.warnings + other.warnings)

@@ -114,7 +114,7 @@ def _opening(path: Path) -> str:
 
         try:
             return "Parquet: " + ",".join(pq.read_schema(path).names)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             return ""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -124,7 +124,7 @@ def _opening(path: Path) -> str:
                 header = sheet.read(_OPENING_BYTES).partition(b"</row>")[0].decode(errors="replace")
         # A spreadsheet program keeps its strings elsewhere, so a workbook that it has saved shows no header.
         return "workbook: " + ",".join(re.findall(r"<t\b[^>]*>([^<]*)", header))
-    except (zipfile.BadZipFile, zlib.error, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, RuntimeError:
         # What has the name of Parquet and is none is a failed download or the like.
         return "" if path.suffix == ".parquet" else head.decode("utf-8-sig", "replace")
 

@@ -3,12 +3,10 @@
 import sys
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def track(steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+def track[T](steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Iterate over `steps`, with a bar if standard error is a terminal."""
     if not sys.stderr.isatty():
         return steps

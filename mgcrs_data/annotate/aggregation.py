@@ -4,7 +4,7 @@ import logging
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from math import log
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,7 +13,6 @@ from mgcrs_data.annotate.records import Answer
 from mgcrs_data.annotate.statistics import dawid_skene
 from mgcrs_data.corpus import Act
 
-K = TypeVar("K", bound=Hashable)
 Method = Literal["majority", "dawid-skene"]
 Ballot = Mapping[str, Answer]
 # Dawid-Skene settles a split vote only at odds of 3 to 1 or better.
@@ -117,14 +116,14 @@ class _Judge:
         }
         return self._some("attributes", votes)
 
-    def _some(self, field: str, votes: Mapping[str, Sequence[K]]) -> tuple[K, ...]:
+    def _some[K: Hashable](self, field: str, votes: Mapping[str, Sequence[K]]) -> tuple[K, ...]:
         """Each member of a set is voted in or out on its own."""
         proposed = dict.fromkeys(member for name in sorted(votes) for member in votes[name])
         return tuple(
             m for m in proposed if self._one(field, -1, {name: m in own for name, own in votes.items()})
         )
 
-    def _one(self, field: str, item: int, votes: Mapping[str, K]) -> K:
+    def _one[K: Hashable](self, field: str, item: int, votes: Mapping[str, K]) -> K:
         support = dict.fromkeys(votes.values(), 0.0)
         if len(support) == 1:
             return next(iter(support))

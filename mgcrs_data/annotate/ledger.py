@@ -31,7 +31,7 @@ class Ledger:
         self._lines = self.home / "ledger.jsonl"
 
     @classmethod
-    def existing(cls, folder: StrPath) -> "Ledger":
+    def existing(cls, folder: StrPath) -> Ledger:
         """Nothing is read before it is needed, so this may be called ahead of `sole_writer`."""
         if not any((ledger := cls(folder)).home.glob("*.json")):
             raise UsageError(f"nothing has been pushed from {folder}; see: mgcrs annotate push --help")
@@ -121,5 +121,5 @@ def _mend_end(file: BinaryIO) -> None:
     try:
         msgspec.json.decode(last)
         file.write(b"\n")
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         file.truncate(file.seek(-len(last), os.SEEK_END))

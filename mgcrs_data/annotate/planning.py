@@ -1,7 +1,5 @@
 """The four kinds of work, planned into the ledger. Planning the same work again changes nothing."""
 
-from __future__ import annotations
-
 import logging
 import random
 from collections.abc import Iterator, Sequence

@@ -58,7 +58,7 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     def was_given_to(self, name: str) -> bool:
         return name in self.assignees or name in self.withdrawn
 
-    def given_to(self, names: Iterable[str]) -> "Item":
+    def given_to(self, names: Iterable[str]) -> Item:
         """The item with these assignees, and no others."""
         assignees = tuple(dict.fromkeys(names))
         withdrawn = tuple(name for name in self.withdrawn + self.assignees if name not in assignees)

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -12,7 +11,6 @@ from filelock import FileLock, Timeout
 from mgcrs_data.errors import DataError
 from mgcrs_data.output import StrPath
 
-T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
@@ -20,7 +18,7 @@ class Versioned(msgspec.Struct):
     format_version: int
 
 
-def decode_stored(text: bytes, shape: type[T], newest: int, name: object) -> T:
+def decode_stored[T](text: bytes, shape: type[T], newest: int, name: object) -> T:
     try:
         if (version := msgspec.json.decode(text, type=Versioned).format_version) > newest:
             raise DataError(
@@ -31,7 +29,7 @@ def decode_stored(text: bytes, shape: type[T], newest: int, name: object) -> T:
         raise DataError(f"{name} is damaged: {error}") from error
 
 
-def read_stored(path: Path, shape: type[T], newest: int) -> T:
+def read_stored[T](path: Path, shape: type[T], newest: int) -> T:
     return decode_stored(path.read_bytes(), shape, newest, path)
 
 

@@ -52,7 +52,7 @@ class Team(Struct):
     format_version: int = FORMAT_VERSION
 
     @classmethod
-    def load(cls, folder: StrPath) -> "Team":
+    def load(cls, folder: StrPath) -> Team:
         if not team_file(folder).is_file():
             raise UsageError(
                 f"{folder} has no annotators; run: mgcrs annotate serve {folder} --annotators a,b"
@@ -60,7 +60,7 @@ class Team(Struct):
         return read_stored(team_file(folder), cls, FORMAT_VERSION)
 
     @classmethod
-    def if_any(cls, folder: StrPath) -> "Team":
+    def if_any(cls, folder: StrPath) -> Team:
         """A ledger that was copied without its servers has a team of nobody."""
         return cls.load(folder) if team_file(folder).exists() else cls("separate")
 

@@ -36,13 +36,13 @@ def answer(
         outputs = list(predict_pipeline(model, examples) if pipeline else model.predict(examples))
         if len(outputs) != len(examples):
             raise DataError(f"the model gave {len(outputs):,} outputs for {len(examples):,} examples")
-        return list(map(_as_stored, examples, outputs))
+        return list(map(_as_stored, examples, outputs, strict=True))
 
     _log.info(f"predicting {len(posed):,} examples")
     started = perf_counter()
     work = predict if at_once else partial(turn_by_turn, predict)
     outputs = processes.shared_out(work, [sample.example for sample in posed], lambda one: one.dialogue)
-    answers, seconds = list(map(Answer, posed, outputs)), perf_counter() - started
+    answers, seconds = list(map(Answer, posed, outputs, strict=True)), perf_counter() - started
     # Only now does the model see gold replies, when no prediction can change any more.
     replies = [index for index, sample in enumerate(posed) if sample.example.task in REPLY_TASKS]
     likelihoods = processes.shared_out(

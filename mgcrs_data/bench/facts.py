@@ -22,7 +22,7 @@ class Facts(NamedTuple):
     background: Mapping[str, Collection[str]]  # By dialogue, the subjects of its background knowledge.
 
     @classmethod
-    def of_corpus(cls, test: Corpus, from_graph: Iterable[Triple] = ()) -> "Facts":
+    def of_corpus(cls, test: Corpus, from_graph: Iterable[Triple] = ()) -> Facts:
         dialogues = list(test)
         stated = cls.of_turns([turn for dialogue in dialogues for turn in dialogue.turns])
         triples = stated.triples.union(from_graph, *(dialogue.knowledge for dialogue in dialogues))
@@ -32,7 +32,7 @@ class Facts(NamedTuple):
         return cls(triples, frozenset(item.name for item in test.catalogue), stated.offered, background)
 
     @classmethod
-    def of_turns(cls, turns: Sequence[Turn]) -> "Facts":
+    def of_turns(cls, turns: Sequence[Turn]) -> Facts:
         offered = frozenset(item.name for turn in turns for item in turn.items)
         return cls(frozenset(triple for turn in turns for triple in turn.knowledge), offered, offered, {})
 
@@ -50,7 +50,9 @@ def relevant_triples(graph: Graph, test: Sequence[Dialogue], replies: Iterable[s
     valued = graph.table.filter(pc.is_in(graph.table["object"], string_array(sorted(named))))
     witnesses = valued.group_by(["relation", "object"]).aggregate([("subject", "min")])
     columns = (witnesses[name].to_pylist() for name in ("subject_min", "relation", "object"))
-    return sorted({*map(Triple, *columns), *(triple for name in named for triple in graph.facts(name))})
+    return sorted(
+        {*map(Triple, *columns, strict=True), *(triple for name in named for triple in graph.facts(name))}
+    )
 
 
 def entities_of(turn: Turn) -> list[str]:

@@ -42,7 +42,7 @@ class Signature(NamedTuple):
         return samples(dialogues, tasks, background, history, earlier_rules=self.earlier_rules)
 
     @classmethod
-    def parse(cls, text: str) -> "Signature":
+    def parse(cls, text: str) -> Signature:
         parts = dict(part.partition(":")[::2] for part in text.split("|"))
         if parts.get("v") == "1":
             parts["history"] = "gold"

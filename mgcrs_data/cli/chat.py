@@ -1,7 +1,5 @@
 """`mgcrs chat`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from io import TextIOWrapper

@@ -209,7 +209,7 @@ def qa(
     output: Path,
     per_triple: int,
     seed: int,
-    language: "Language | None",
+    language: Language | None,
     split: str | None,
     rewriter: str | None,
 ) -> None:
@@ -222,7 +222,7 @@ def qa(
     say(f"{output}: {count:,} pairs")
 
 
-def _rewriter(name: str) -> "Rewriter":
+def _rewriter(name: str) -> Rewriter:
     from pkgutil import resolve_name
 
     try:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 seed = click.option(
@@ -25,7 +23,7 @@ separator = click.option(
 )
 
 
-def output(metavar: str, description: str) -> Callable[[F], F]:
+def output[F: Callable[..., Any]](metavar: str, description: str) -> Callable[[F], F]:
     return click.option(
         "-o", "--output", type=click.Path(path_type=Path), required=True, metavar=metavar, help=description
     )

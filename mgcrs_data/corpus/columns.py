@@ -76,7 +76,7 @@ def _decode(column: pa.Array, shape: inspect.Type) -> list[Any]:
         case inspect.StructType(cls=record, fields=fields):
             values = [_decode(column.field(field.name), field.type) for field in fields]
             if record.__match_args__:
-                return list(map(record, *values))
+                return list(map(record, *values, strict=True))
             names = record.__struct_fields__
             return [record(**dict(zip(names, row, strict=True))) for row in zip(*values, strict=True)]
         case inspect.VarTupleType(item_type=item):

@@ -1,7 +1,5 @@
 """A corpus, as Python sees it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property

@@ -23,7 +23,7 @@ class Snapshot:
         self.reader = pa.PythonFile(self.file, "r")
 
     @classmethod
-    def of(cls, path: Path) -> "Snapshot":
+    def of(cls, path: Path) -> Snapshot:
         snapshot = cls()
         with path.open("rb") as source:
             shutil.copyfileobj(source, snapshot.file)
@@ -33,5 +33,5 @@ class Snapshot:
         for offset in range(0, self.reader.size(), _BLOCK_BYTES):
             sink.write(self.reader.read_at(_BLOCK_BYTES, offset))
 
-    def __reduce__(self) -> tuple[type["Snapshot"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[type[Snapshot], tuple[bytes]]:
         return Snapshot, (self.reader.read_at(self.reader.size(), 0),)

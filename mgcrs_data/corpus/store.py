@@ -51,7 +51,7 @@ def read_footer(file: pq.ParquetFile, name: str) -> Footer | None:
 def items_in(batch: pa.RecordBatch) -> set[Item]:
     """The items that the dialogues of a batch recommend."""
     items = flatten(batch["turns"], "items")
-    return set(map(Item, items.field("id").to_pylist(), items.field("name").to_pylist()))
+    return set(map(Item, items.field("id").to_pylist(), items.field("name").to_pylist(), strict=True))
 
 
 def complete_catalogue(own: Iterable[Item], recommended: Iterable[Item]) -> tuple[Item, ...]:

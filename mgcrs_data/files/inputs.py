@@ -36,7 +36,7 @@ class InputFile(Struct, frozen=True):
     """Likewise, what stands between the cells of a table."""
 
     @classmethod
-    def at(cls, path: StrPath, encoding: str | None = None) -> "InputFile":
+    def at(cls, path: StrPath, encoding: str | None = None) -> InputFile:
         """A plain file on disk."""
         name, relative = _valid(os.fspath(path)), PurePosixPath(_valid(Path(path).name))
         return cls(name, relative, Path(path), encoding=_codec(encoding))

@@ -1,13 +1,9 @@
 """What the readers of this package yield."""
 
-from typing import Generic, TypeVar
-
 from msgspec import Struct
 
-T = TypeVar("T")
 
-
-class Located(Struct, Generic[T], frozen=True, gc=False):
+class Located[T](Struct, frozen=True, gc=False):
     """A value, and the line or row where it starts, counted from 1."""
 
     line: int

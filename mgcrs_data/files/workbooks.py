@@ -42,7 +42,7 @@ def worksheets(file: InputFile) -> Iterator[tuple[str, list[Row], bool]]:
         raise DataError(f"{file.name} is cut off, too large, locked or no workbook ({error})") from error
 
 
-def _rows(sheet: "CalamineSheet") -> list[Row]:
+def _rows(sheet: CalamineSheet) -> list[Row]:
     rows = [
         [cell if isinstance(cell, str) else _as_typed(cell) for cell in row]
         for row in sheet.to_python(skip_empty_area=False)

@@ -89,7 +89,7 @@ def _turn(speaker: str, sentences: Sequence[_Sentence], named: set[str]) -> Turn
     named.update(new)
     raw = " ".join([sentence["text"] for sentence in sentences])
     text = " ".join(raw.replace("QUOTATION_MARK", '"').split())
-    items = tuple(map(Item, new, new)) if _SPEAKERS[speaker] == "bot" else ()
+    items = tuple(map(Item, new, new, strict=True)) if _SPEAKERS[speaker] == "bot" else ()
     return Turn(_SPEAKERS[speaker], text, None if raw == text else raw, tuple(dict.fromkeys(acts)), items)
 
 

@@ -28,7 +28,7 @@ def quoted(descriptions: Sequence[Triple], letters: str, topic: str) -> list[Tri
 
 
 def _pairs_of(letters: str) -> frozenset[str]:
-    return frozenset(map(add, letters, letters[1:]))
+    return frozenset(map(add, letters, letters[1:], strict=False))
 
 
 @lru_cache(maxsize=2048)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -14,7 +14,6 @@ from mgcrs_data.files import Broken, InputFile, Located, json_records, limits, r
 from mgcrs_data.files.text import NOT_TEXT
 from mgcrs_data.formats.job import Job, Results, split_named
 
-T = TypeVar("T")
 Record = dict[str, Any]
 
 # How many records show a file's format.
@@ -107,7 +106,7 @@ def dialogues(
             yield Located(record.line, dialogue)
 
 
-def checked(value: object, shape: type[T]) -> T:
+def checked[T](value: object, shape: type[T]) -> T:
     """The value as `shape`, or a DataError that says where it differs."""
     try:
         return msgspec.convert(value, shape)

@@ -83,7 +83,7 @@ class _Focus:
                 acts.insert(0, Act("recommendation", topic, slots, "Recommend", "derived"))
             else:
                 acts.append(Act("task", topic, slots, own[0].intent, "derived"))
-            items += map(Item, offered, offered)
+            items += map(Item, offered, offered, strict=True)
             if speaker == "bot":
                 triples += [Triple(topic, a.slot, value) for a in own if a.slot and (value := _value(a))]
         return Turn(

@@ -1,7 +1,7 @@
 """TG-ReDial, with its profiles, catalogue and watch histories."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,7 +13,6 @@ from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.labels import LABELS
 from mgcrs_data.formats.records import PERSONA, WATCHED, Record, checked, dialogues, extra, tidy, without
 
-T = TypeVar("T")
 _LABELS = LABELS["tgredial"]
 _UNLISTED = "watched films that no movies_with_mentions.csv names, which are left out"
 _Label = list[str | list[str] | None]
@@ -49,7 +48,7 @@ def _film(douban_id: str | int, title: str) -> Item:
     return Item(dated.id, dated.title)
 
 
-def _lookup(file: InputFile | None, shape: type[dict[str, T]]) -> dict[str, T]:
+def _lookup[T](file: InputFile | None, shape: type[dict[str, T]]) -> dict[str, T]:
     if file is None:
         return {}
     content = read_pickle(file)

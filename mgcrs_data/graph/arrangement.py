@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import networkx as nx
 import pygraphviz
 
-Node = TypeVar("Node", bound=Hashable)
 Point = tuple[float, float]
 _POINTS_PER_INCH = 72
 _LINE_EMS, _LEADING, _PADDING = 20, 1.3, (22, 10)
@@ -50,7 +49,7 @@ class Arrow(NamedTuple):
 
 
 @dataclass
-class Picture(Generic[Node]):
+class Picture[Node: Hashable]:
     """The y axis points down, and everything lies between the origin and (`width`, `-height`)."""
 
     width: float
@@ -60,7 +59,9 @@ class Picture(Generic[Node]):
     padding: Point = _PADDING
 
 
-def arrange(boxes: Mapping[Node, Box], labels: Mapping[tuple[Node, Node], Box]) -> Picture[Node]:
+def arrange[Node: Hashable](
+    boxes: Mapping[Node, Box], labels: Mapping[tuple[Node, Node], Box]
+) -> Picture[Node]:
     """A path runs down the page, and anything else across it.
 
     A label is a node in the middle of its edge, so nothing covers it, and it is plain whose it is.
@@ -103,7 +104,9 @@ def shortened(text: str) -> str:
     return text if fitting == len(text) else text[: fitting - 1] + "…"
 
 
-def _orientation(labels: Mapping[tuple[Node, Node], Box]) -> tuple[str, set[tuple[Node, Node]]]:
+def _orientation[Node: Hashable](
+    labels: Mapping[tuple[Node, Node], Box],
+) -> tuple[str, set[tuple[Node, Node]]]:
     """The direction of the picture, and the edges that are laid out against their own."""
     network = nx.Graph(list(labels))
     degree = Counter(node for pair in labels for node in pair)

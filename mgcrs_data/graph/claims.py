@@ -47,14 +47,14 @@ class Claims:
     line: Ints
 
     @classmethod
-    def of(cls, line: Ints, **columns: Coded | str) -> "Claims":
+    def of(cls, line: Ints, **columns: Coded | str) -> Claims:
         """A string stands for every row, and a column that is left out is empty."""
         given = (columns.get(name, "") for name in Claim._fields)
         coded = [Coded.constant(column, len(line)) if isinstance(column, str) else column for column in given]
         return cls(**dict(zip(Claim._fields, coded, strict=True)), line=line)
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Claim], lines: Sequence[int] = ()) -> "Claims":
+    def from_rows(cls, rows: Iterable[Claim], lines: Sequence[int] = ()) -> Claims:
         listed = list(rows)
         columns = {
             name: Coded.of(strings([row[i] for row in listed])) for i, name in enumerate(Claim._fields)
@@ -62,7 +62,7 @@ class Claims:
         return cls.of(np.array(lines) if lines else np.zeros(len(listed), np.int32), **columns)
 
     @classmethod
-    def concat(cls, parts: Sequence["Claims"]) -> "Claims":
+    def concat(cls, parts: Sequence[Claims]) -> Claims:
         if len(parts) < 2:
             return parts[0] if parts else cls.from_rows([])
         columns = {name: Coded.concat([getattr(part, name) for part in parts]) for name in Claim._fields}
@@ -71,7 +71,7 @@ class Claims:
     def __len__(self) -> int:
         return len(self.line)
 
-    def take(self, rows: Ints) -> "Claims":
+    def take(self, rows: Ints) -> Claims:
         columns = {f.name: getattr(self, f.name).take(rows) for f in fields(self) if f.name != "line"}
         return Claims.of(self.line[rows], **columns)
 

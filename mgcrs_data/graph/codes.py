@@ -19,7 +19,7 @@ class Coded(NamedTuple):
     words: pa.Array
 
     @classmethod
-    def of(cls, column: pa.Array | pa.ChunkedArray) -> "Coded":
+    def of(cls, column: pa.Array | pa.ChunkedArray) -> Coded:
         """Words are numbered in the order in which they first occur."""
         encoded = pc.dictionary_encode(column)
         if isinstance(encoded, pa.ChunkedArray):
@@ -27,11 +27,11 @@ class Coded(NamedTuple):
         return cls(encoded.indices.to_numpy(), encoded.dictionary)
 
     @classmethod
-    def constant(cls, word: str, rows: int) -> "Coded":
+    def constant(cls, word: str, rows: int) -> Coded:
         return cls(np.broadcast_to(np.int32(0), rows), strings([word]))
 
     @classmethod
-    def concat(cls, parts: Sequence["Coded"]) -> "Coded":
+    def concat(cls, parts: Sequence[Coded]) -> Coded:
         merged = cls.of(pa.chunked_array([part.words for part in parts]))
         if len(merged.words) == 1:
             return cls.constant(merged.words[0].as_py(), sum(len(part.codes) for part in parts))
@@ -39,17 +39,17 @@ class Coded(NamedTuple):
         codes = [recoding[part.codes] for recoding, part in zip(recodings, parts, strict=True)]
         return cls(np.concatenate(codes), merged.words)
 
-    def reworded(self, words: pa.Array) -> "Coded":
+    def reworded(self, words: pa.Array) -> Coded:
         """The column with each word replaced. Words that become equal get one code."""
         if words.equals(self.words):
             return self
         merged = Coded.of(words)
         return Coded(merged.codes[self.codes], merged.words)
 
-    def renamed(self, rename: Callable[[str], str]) -> "Coded":
+    def renamed(self, rename: Callable[[str], str]) -> Coded:
         return self.reworded(strings([rename(word) for word in self.words.to_pylist()]))
 
-    def replaced(self, rows: Ints, other: "Coded") -> "Coded":
+    def replaced(self, rows: Ints, other: Coded) -> Coded:
         """The column with `other` in these rows."""
         if not len(rows):
             return self
@@ -58,7 +58,7 @@ class Coded(NamedTuple):
         merged = Coded.of(pa.concat_arrays([self.words, other.words]))
         return Coded(merged.codes[codes], merged.words)
 
-    def sorted(self) -> "Coded":
+    def sorted(self) -> Coded:
         """The same column, with codes that order as their words do."""
         order = pc.sort_indices(self.words).to_numpy()
         ranks = np.empty(len(order), np.int32)
@@ -67,9 +67,10 @@ class Coded(NamedTuple):
 
     def where(self, test: Callable[[str], object]) -> Mask:
         """Which rows hold a word that passes the test."""
-        return np.array([bool(test(word)) for word in self.words.to_pylist()], bool)[self.codes]
+        passes: Mask = np.array([bool(test(word)) for word in self.words.to_pylist()], bool)
+        return passes[self.codes]
 
-    def take(self, rows: Ints | Mask | slice) -> "Coded":
+    def take(self, rows: Ints | Mask | slice) -> Coded:
         codes = self.codes[rows]
         return Coded(np.broadcast_to(np.int32(0), len(codes)) if len(self.words) == 1 else codes, self.words)
 

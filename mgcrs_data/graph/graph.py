@@ -1,7 +1,5 @@
 """A knowledge graph in memory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -56,7 +54,7 @@ class Graph:
     def __iter__(self) -> Iterator[GraphRow]:
         for batch in self.table.to_batches(BATCH_ROWS):
             *triple, sources = batch.to_pydict().values()
-            yield from map(GraphRow, *triple, map(tuple, sources))
+            yield from map(GraphRow, *triple, map(tuple, sources), strict=True)
 
     def __repr__(self) -> str:
         return f"<Graph {self.name}: {len(self)} triples>"
@@ -100,7 +98,7 @@ class Graph:
             rows = self.rows_of(name)
             subjects, relations = (column[rows] for column in self._labels)
             objects = [self._objects[row].as_py() for row in rows.tolist()]
-            self._facts[name] = tuple(dict.fromkeys(map(Triple, subjects, relations, objects)))
+            self._facts[name] = tuple(dict.fromkeys(map(Triple, subjects, relations, objects, strict=True)))
         return self._facts[name]
 
     def rows_of(self, name: str) -> Ints:

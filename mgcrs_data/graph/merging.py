@@ -56,7 +56,7 @@ def _settled(claims: Claims, rows: Ints, ontology: Ontology) -> Ints:
 
     known = {code: relation for code, relation in enumerate(relations) if relation}
     parse = cache(lambda text, kind: value_of(text, known[kind]))
-    values = list(map(parse, texts, kinds))
+    values = list(map(parse, texts, kinds, strict=True))
     # Rows with a year have been sorted among their namesakes, so their several dates are those of one work.
     of_one_work = np.logical_and.reduceat(~is_empty(claims.year)[rows], np.flatnonzero(new_group))
     verdicts: list[int] = []

@@ -89,7 +89,7 @@ class Matcher:
         both = _Text(text)
         return [Mention(name, *both.original_span(start, end)) for name, start, end in self._matches(both)]
 
-    def _matches(self, text: "_Text") -> Iterator[tuple[str, int, int]]:
+    def _matches(self, text: _Text) -> Iterator[tuple[str, int, int]]:
         matches, reached = self._automaton.find_matches_as_indexes(text.folded, overlapping=True), 0
         for index, start, end in sorted(matches, key=lambda match: (match[1], -match[2])):
             if start >= reached and text.is_a_name(start, end):

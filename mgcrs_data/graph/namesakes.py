@@ -48,7 +48,7 @@ class _Entity:
     years: set[int] = field(default_factory=set)
     makers: set[str] = field(default_factory=set)
 
-    def absorb(self, other: "_Entity") -> None:
+    def absorb(self, other: _Entity) -> None:
         self.records += other.records
         self.ids = other.ids | self.ids
         self.years |= other.years
@@ -59,7 +59,7 @@ class _Entity:
         near = [year + step for year in self.years for step in range(-reach, reach + 1)]
         return [[*self.ids.items()], [*self.years], [*self.makers], [*near], [None]]
 
-    def differs(self, other: "_Entity", reach: int) -> bool:
+    def differs(self, other: _Entity, reach: int) -> bool:
         if same_id := [
             self.ids[numbering] == other.ids[numbering] for numbering in self.ids.keys() & other.ids
         ]:

@@ -1,7 +1,5 @@
 """A graph as nodes and edges."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,7 +17,6 @@ from mgcrs_data.resources import resource
 Language = Literal["zh", "en"]
 Name = Annotated[str, Meta(pattern=r"\w")]
 Template = Annotated[str, Meta(pattern=r"^[^{}]*\{subject\}[^{}]*$")]
-T = TypeVar("T")
 UNKNOWN = "unknown"
 """The domain of an entity that fits several of the ontology's."""
 
@@ -76,9 +75,6 @@ class Domain(_Entry, frozen=True):
         return tuple(filter(None, (self.name, self.zh, self.en, *self.aliases)))
 
 
-Entry = TypeVar("Entry", Domain, Relation)
-
-
 class Ontology(_Entry, frozen=True, dict=True):
     """Domains and relations. Look-ups take any spelling, whatever its case, spaces and punctuation."""
 
@@ -99,7 +95,7 @@ class Ontology(_Entry, frozen=True, dict=True):
                 raise ValueError(f"the relation {relation.name} targets {unknown[0]}, which is not a domain")
 
     @classmethod
-    def load(cls, path: StrPath | None = None) -> "Ontology":
+    def load(cls, path: StrPath | None = None) -> Ontology:
         """Read a TOML or JSON file; without one, KG-FS's ontology."""
         if path is None:
             return rules("ontology.toml", cls)
@@ -161,7 +157,7 @@ class Ontology(_Entry, frozen=True, dict=True):
         return _by_spelling(self.domains)
 
 
-def _by_spelling(entries: Iterable[Entry]) -> dict[str, Entry]:
+def _by_spelling[Entry: (Domain, Relation)](entries: Iterable[Entry]) -> dict[str, Entry]:
     found: dict[str, Entry] = {}
     for entry in entries:
         for spelling in entry.spellings:
@@ -170,7 +166,7 @@ def _by_spelling(entries: Iterable[Entry]) -> dict[str, Entry]:
     return found
 
 
-def rules(name: str, shape: type[T]) -> T:
+def rules[T](name: str, shape: type[T]) -> T:
     """One of the data files in `kg/`."""
     parsed: T = _parsed(name, shape)  # type: ignore[assignment, arg-type]
     return parsed

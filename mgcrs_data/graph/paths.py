@@ -60,7 +60,7 @@ def path_rows(graph: Graph, start: str, end: str) -> Ints:
     for steps in levels[::-1]:
         taken.append(step := steps[(heads[steps] == node) & (arriving[steps] & meaning != 0)][0])
         node, meaning = tails[step], leaving[step]
-    return np.take(rows, np.array(taken[::-1], int), mode="wrap")
+    return np.asarray(np.take(rows, np.array(taken[::-1], int), mode="wrap"))
 
 
 def _meanings(graph: Graph, rows: Ints, homes: Ints) -> Ints:

@@ -51,7 +51,7 @@ class Numbering:
         numbers = self._characters[codes]
         edges = np.flatnonzero(np.diff(numbers == _IN_RUN)) + 1
         starts, ends = edges[::2], edges[1::2]
-        runs = map(whole.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+        runs = map(whole.__getitem__, map(slice, starts.tolist(), ends.tolist(), strict=True))
         numbers[starts] = np.fromiter(map(self._numbers.__getitem__, runs), np.int32, len(starts))
         places = np.flatnonzero(numbers >= 0)
         spaces = np.cumsum([0, *(len(text) + 1 for text in texts)])

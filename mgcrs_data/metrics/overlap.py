@@ -38,7 +38,7 @@ def overlap(
         ours, theirs = (numbering(texts[start : start + 2**_PAIR_BITS]) for texts in (outputs, references))
         shared = [_shared(_ngrams(ours, n), _ngrams(theirs, n), len(ours.lengths)) for n in (1, 2)]
         sequences = (_sequences(texts, len(numbering)) for texts in (ours, theirs))
-        common = np.fromiter(map(LCSseq.similarity, *sequences), np.int64)
+        common = np.fromiter(map(LCSseq.similarity, *sequences, strict=True), np.int64)
         counts.append(np.stack([ours.lengths, theirs.lengths, *shared, common]))
         written.append(ours)
     whole = Numbered(*map(np.concatenate, zip(*written, strict=True)))

@@ -38,7 +38,7 @@ Tally = dict[str, Summed | Distinct]
 def divide(above: ArrayLike, below: ArrayLike, undefined: float = 0.0) -> Floats:
     """The quotient, and `undefined` where it would divide by zero."""
     quotient = np.full(np.broadcast(above, below).shape, undefined)
-    np.divide(above, below, out=quotient, where=np.not_equal(below, 0))
+    np.divide(np.asarray(above), np.asarray(below), out=quotient, where=np.asarray(below) != 0)
     return quotient
 
 

@@ -17,7 +17,7 @@ class Facts(Struct):
     stated: dict[str, list[Triple]]
 
     @classmethod
-    def fit(cls, samples: Iterable[Sample]) -> "Facts":
+    def fit(cls, samples: Iterable[Sample]) -> Facts:
         counts: dict[Triple, int] = {}
         topics: set[str | None] = set()
         for sample in samples:

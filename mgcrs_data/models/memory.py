@@ -26,7 +26,7 @@ class Memory(Struct):
     neighbours: Neighbours
 
     @classmethod
-    def fit(cls, training: Training, replies: Sequence[Sample], context: Context) -> "Memory":
+    def fit(cls, training: Training, replies: Sequence[Sample], context: Context) -> Memory:
         return cls(Planner.fit(training, context), Facts.fit(replies), Neighbours.fit(replies))
 
     def answer(

@@ -3,12 +3,9 @@
 import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TypeVar, cast
+from typing import cast
 
 from mgcrs_data.errors import MgcrsError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class LoneError(MgcrsError):
@@ -34,7 +31,7 @@ def out_of_step(error: Exception) -> bool:
     return count() > 1 and (isinstance(error, LoneError) or not isinstance(error, MgcrsError))
 
 
-def on_each(work: Callable[[], R]) -> list[R]:
+def on_each[R](work: Callable[[], R]) -> list[R]:
     """Every process's result, by rank. An error of one is raised in all, so that they stay in step."""
     if count() == 1:
         return [work()]
@@ -50,12 +47,12 @@ def on_each(work: Callable[[], R]) -> list[R]:
     return results
 
 
-def on_main(work: Callable[[], R]) -> R:
+def on_main[R](work: Callable[[], R]) -> R:
     """Let the main process do something, while the others wait for its result."""
     return cast(R, on_each(lambda: work() if is_main() else None)[0])
 
 
-def shared_out(
+def shared_out[T, R](
     work: Callable[[list[T]], Sequence[R]], items: Sequence[T], group: Callable[[T], str]
 ) -> list[R]:
     """One result per item, in order. Each item goes to one process, and the items of a group to the same."""

@@ -31,7 +31,7 @@ class Space(Struct):
     idf: np.ndarray
 
     @classmethod
-    def fit(cls, rows: Sequence[Features]) -> "Space":
+    def fit(cls, rows: Sequence[Features]) -> Space:
         counts = Counter(chain.from_iterable(rows)).most_common(_MOST_FEATURES)
         kept = [(name, count) for name, count in counts if count > 1 or len(rows) < 50]
         idf = 1 + np.log((1 + len(rows)) / (1 + np.array([count for _, count in kept], np.float32)))
@@ -54,7 +54,7 @@ class Logistic(Struct):
     biases: np.ndarray
 
     @classmethod
-    def fit(cls, matrix: csr_matrix, positives: Sequence[Collection[int]], strength: float) -> "Logistic":
+    def fit(cls, matrix: csr_matrix, positives: Sequence[Collection[int]], strength: float) -> Logistic:
         """`positives` has, for each output, the rows where it is true."""
         from sklearn.linear_model import LogisticRegression
 
@@ -84,7 +84,7 @@ class Ranker(Struct):
     model: Logistic
 
     @classmethod
-    def fit(cls, candidates: Sequence[dict[str, Features]], right: Sequence[Collection[str]]) -> "Ranker":
+    def fit(cls, candidates: Sequence[dict[str, Features]], right: Sequence[Collection[str]]) -> Ranker:
         rows = [features for turn in candidates for features in turn.values()]
         truth = (name in names for turn, names in zip(candidates, right, strict=True) for name in turn)
         space = Space.fit(rows)

@@ -1,19 +1,17 @@
 """What a model has learned, as a MessagePack file: typed records and arrays, and no code."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
-
-T = TypeVar("T")
 
 
 def write_state(path: Path, state: object) -> None:
     path.write_bytes(msgspec.msgpack.encode(state, enc_hook=_encode_array))
 
 
-def read_state(path: Path, shape: type[T]) -> T:
+def read_state[T](path: Path, shape: type[T]) -> T:
     return msgspec.msgpack.decode(path.read_bytes(), type=shape, dec_hook=_decode_array)
 
 

@@ -39,10 +39,10 @@ class Material:
                 self._read.add(True)
                 yield self._edit(group)
 
-    def at_most(self, count: int, seed: int) -> "Material":
+    def at_most(self, count: int, seed: int) -> Material:
         """A seeded draw, for a model that cannot afford the whole set."""
         return self if len(self) <= count else replace(self, _dialogues=draw(self._dialogues, count, seed))
 
-    def edited(self, edit: Edit) -> "Material":
+    def edited(self, edit: Edit) -> Material:
         """The same dialogues, with the samples of each passed through `edit`."""
         return replace(self, _edit=lambda group: edit(self._edit(group)))

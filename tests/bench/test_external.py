@@ -7,6 +7,7 @@ import pytest
 from builders import dialogue
 
 from mgcrs_data import bench
+from mgcrs_data.corpus import Corpus
 from mgcrs_data.tasks import TASKS
 
 

@@ -79,7 +79,7 @@ def test_every_layout_gives_the_same_turns_and_keeps_its_notices(write, caplog, 
     top, form, notice = LOGS[messenger]
     names = [name.replace(" ", "_") if "IRC" in messenger else name for name in (ASKER, SELLER, ASKER)]
     texts = [f'"{text}"' if messenger == "LINE" and "\n" in text else text for text in TEXTS]
-    first, *others = map(form.format, names, texts)
+    first, *others = map(form.format, names, texts, strict=True)
     (dialogue,) = convert("auto", write("chat.txt", "".join([top, first, notice, *others])))
     assert [turn.text for turn in dialogue.turns] == TEXTS
     assert speakers([dialogue]) == [["user", "bot", "user"]]

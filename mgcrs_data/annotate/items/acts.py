@@ -1,7 +1,5 @@
 """One item for each utterance."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterable, Sequence
 from statistics import fmean

@@ -66,7 +66,7 @@ def _grounded(planned: Act, turns: Sequence[Turn], mentions: Mentions) -> Act:
 
 def _acts(model: Model, examples: list[Example]) -> list[Guess]:
     acts = (output if isinstance(output, Act) else None for output in model.predict(examples))
-    return list(map(Guess, acts, model.confidence(examples) or repeat(None)))
+    return list(map(Guess, acts, model.confidence(examples) or repeat(None), strict=False))
 
 
 def _from_goals(model: Model, examples: list[Example], with_topics: bool) -> list[Guess]:

@@ -41,7 +41,7 @@ class System(NamedTuple):
     @classmethod
     def of_run(
         cls, run: StrPath, task: RatedTask, test: Iterable[Dialogue], answers: Iterable[Answered]
-    ) -> "System":
+    ) -> System:
         """From what `bench.read_test` and `bench.read_answers` give. An unparsed reply is an empty one."""
         replies = {
             (example.dialogue, example.turn): answer.output if isinstance(answer.output, str) else ""
@@ -51,7 +51,7 @@ class System(NamedTuple):
         return cls(absolute(run), task, list(test), replies, Path(run).resolve())
 
     @classmethod
-    def of_corpus(cls, path: StrPath) -> list["System"]:
+    def of_corpus(cls, path: StrPath) -> list[System]:
         """The bot of a corpus: one system for each run that `mgcrs chat` saved conversations with."""
         by_run: dict[str | None, list[Dialogue]] = {}
         for dialogue in Corpus.load(path):

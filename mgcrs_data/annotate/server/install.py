@@ -68,7 +68,7 @@ def install() -> Installation:
         _run([sys.executable, "-m", "venv", found.folder])
         # The server imports a small part of what is installed, so compiling all of it would be wasted.
         pip = [str(found.python), "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
-        _run([*pip, f"label-studio=={VERSION}"])
+        _run([*pip, "--no-deps", "--requirement", resource("annotation", "label-studio.txt")])
         with TemporaryDirectory(dir=found.folder) as data:
             # Every command migrates the database first.
             _run([*found.command, "version"], environment(Path(data)))

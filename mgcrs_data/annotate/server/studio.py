@@ -75,7 +75,7 @@ class Studio:
 
     @classmethod
     @contextmanager
-    def of(cls, folder: StrPath, team: Team, key: str) -> Iterator["Studio"]:
+    def of(cls, folder: StrPath, team: Team, key: str) -> Iterator[Studio]:
         """A connection to one of a team's servers. Whatever fails inside becomes a `ServerError`."""
         server = team.servers[key]
         if server.owner and not process.running(server, servers_folder(folder) / key):
@@ -95,7 +95,7 @@ class Studio:
             if error.status_code in (401, 403):
                 source = "its stored token" if server.token else f"the token in {TOKEN_VARIABLE}"
                 problem = f"refused {source}: it is wrong or expired, or of a kind that is switched off there"
-        except (msgspec.DecodeError, httpx.HTTPError, ValueError):
+        except msgspec.DecodeError, httpx.HTTPError, ValueError:
             problem = "does not answer as Label Studio does"
         raise ServerError(f"the server {server.url} {problem}".replace(token, "<token>"))
 

@@ -1,13 +1,11 @@
 """Dawid and Skene's model (1979): who is reliable and what is true, estimated together by EM."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from mgcrs_data.metrics.tally import Floats, Integers
 
-K = TypeVar("K", bound=Hashable)
 _ROUNDS, _SETTLED, _FLOOR = 100, 1e-6, 1e-10
 # A wrong answer to an open question is taken to be one of about this many.
 _WRONG_ANSWERS = 8
@@ -16,7 +14,9 @@ _WRONG_ANSWERS = 8
 _PRIOR = 20.0
 
 
-def posteriors(ballots: Sequence[Mapping[str, K]], prior: float = _PRIOR) -> list[dict[K, float]]:
+def posteriors[K: Hashable](
+    ballots: Sequence[Mapping[str, K]], prior: float = _PRIOR
+) -> list[dict[K, float]]:
     """For each item, how probable each label is. Each person has a confusion matrix.
 
     P(item is k) ∝ P(k) · ∏ P(a person says what they said | k), starting from the shares of the votes.
@@ -68,7 +68,7 @@ def _coded(ballots: Sequence[Mapping[str, Hashable]]) -> tuple[Integers, Integer
     return np.repeat(np.arange(len(ballots)), [len(ballot) for ballot in ballots]), people, names
 
 
-def _numbered(values: Sequence[K]) -> tuple[list[K], Integers]:
+def _numbered[K: Hashable](values: Sequence[K]) -> tuple[list[K], Integers]:
     numbers: dict[K, int] = {}
     codes = np.array([numbers.setdefault(value, len(numbers)) for value in values])
     return list(numbers), codes

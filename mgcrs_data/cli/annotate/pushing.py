@@ -1,7 +1,5 @@
 """`mgcrs annotate push`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
     from mgcrs_data.annotate import Sent, System
 
 
-def _kind(overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[options.F], options.F]:
+def _kind[F: Callable[..., Any]](overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[F], F]:
     """The options that every kind of work has."""
     shared: list[Callable[[Any], Any]] = [
         click.pass_obj,
@@ -33,7 +31,7 @@ def _kind(overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[options.
     return lambda command: reduce(lambda inner, decorate: decorate(inner), shared, command)
 
 
-def _count(name: str, default: int, description: str) -> Callable[[options.F], options.F]:
+def _count[F: Callable[..., Any]](name: str, default: int, description: str) -> Callable[[F], F]:
     return click.option(
         name, type=click.IntRange(1), default=default, show_default=True, metavar="N", help=description
     )

@@ -1,7 +1,5 @@
 """`mgcrs annotate status`, `pull`, `agreement` and `merge`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -42,12 +42,12 @@ _CONDITIONS = [
 ]
 
 
-def tasks(default: str) -> Callable[[options.F], options.F]:
+def tasks[F: Callable[..., Any]](default: str) -> Callable[[F], F]:
     names = "nlu, dap, nlg, goal, topic, item, response"
     return click.option("--tasks", metavar="A,B", help=f"Any of {names}; or all.  [default: {default}]")
 
 
-def conditions(command: options.F) -> options.F:
+def conditions[F: Callable[..., Any]](command: F) -> F:
     for option in reversed(_CONDITIONS):
         command = option(command)
     return command

@@ -1,7 +1,5 @@
 """Scores in the terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 

@@ -20,7 +20,7 @@ def _settings(context: click.Context, option: click.Parameter, pairs: tuple[str,
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
-def _set(description: str) -> Callable[[options.F], options.F]:
+def _set[F: Callable[..., Any]](description: str) -> Callable[[F], F]:
     return click.option(
         "--set", "settings", multiple=True, callback=_settings, metavar="KEY=VALUE", help=description
     )

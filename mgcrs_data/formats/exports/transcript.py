@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from mgcrs_data.corpus import Corpus
-from mgcrs_data.formats.mixedfs.transcript import CONTINUATION
+from mgcrs_data.formats.mixedfs.transcript_lines import CONTINUATION
 from mgcrs_data.output import Kind, whole_file
 
 _KIND = Kind("a transcript", r"\A(Usr|Bot): ")

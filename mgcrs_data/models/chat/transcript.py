@@ -32,6 +32,6 @@ class Transcript:
             corpus = Corpus.load(self._path)
             if set(corpus.column("corpus")) == {CHAT_CORPUS}:
                 return list(corpus)
-        except (DataError, UsageError):
+        except DataError, UsageError:
             pass
         raise UsageError(f"{self._path} exists, and holds something other than chats; name another file")

@@ -44,7 +44,7 @@ def parsed(task: Task, text: str) -> Output:
         if task in ("goal", "topic"):
             values = _distinct(msgspec.convert(_first_json(text, "["), tuple[str, ...]))
             return values if task == "goal" else TopicChoice(values, values)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return _SPEAKER.sub("", text).strip() or None
 

@@ -30,7 +30,7 @@ class Briefing(Struct):
     solved: dict[Task, list[tuple[str, str]]] = {}
 
     @classmethod
-    def fit(cls, training: Training, seed: int, demonstrations: int) -> "Briefing":
+    def fit(cls, training: Training, seed: int, demonstrations: int) -> Briefing:
         drawn = [material.at_most(_MOST_DIALOGUES, seed) for material in training.best_at_hand]
         samples = [sample for material in drawn for sample in material.samples(*LANGUAGE_TASKS)]
         goals = Counter(act.goal for sample in samples for act in sample.answer.acts if act.goal)

@@ -93,7 +93,7 @@ class Client:
             raise ServerError(f"{self._address} answered {response.status}: {said}{hint}")
         try:
             content = msgspec.json.decode(response.data, type=_Completion).choices[0].message.content
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise ServerError(f"{self._address} did not answer with a chat completion: {said}") from None
         return self._without_key(content or "")
 

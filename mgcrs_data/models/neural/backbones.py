@@ -45,7 +45,7 @@ class Backbone:
     blank: bool = False
 
     @classmethod
-    def open(cls, name: str, layers: int | None = None, blank: bool = False) -> "Backbone":
+    def open(cls, name: str, layers: int | None = None, blank: bool = False) -> Backbone:
         """With `layers`, each stack keeps only so many, from the bottom."""
         config = pretrained(transformers.AutoConfig, name)
         for key, depth in config.to_dict().items():

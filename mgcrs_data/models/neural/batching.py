@@ -2,14 +2,12 @@
 
 import random
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _BUCKET_BATCHES = 64
 
 
-def batches(
+def batches[T](
     items: Sequence[T], size: int, length: Callable[[T], Any], shuffle: random.Random | None = None
 ) -> list[list[T]]:
     """Shuffled items are sorted a pool at a time, so that each epoch has other batches."""
@@ -19,5 +17,5 @@ def batches(
     return shuffle.sample(result, len(result)) if shuffle else result
 
 
-def chunks(items: Sequence[T], size: int) -> list[list[T]]:
+def chunks[T](items: Sequence[T], size: int) -> list[list[T]]:
     return [list(items[start : start + size]) for start in range(0, len(items), size)]

@@ -52,7 +52,7 @@ class Checkpoint:
             return Progress()
         try:
             return Progress(**torch.load(self._path, "cpu", weights_only=True))
-        except (RuntimeError, OSError, EOFError, TypeError, pickle.UnpicklingError):
+        except RuntimeError, OSError, EOFError, TypeError, pickle.UnpicklingError:
             log.warning("%s is damaged, so that stage starts again", self._path)
             return Progress()
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from accelerate.utils import send_to_device
@@ -16,7 +16,6 @@ from mgcrs_data.models.neural.networks import Memory, Network, Writer
 from mgcrs_data.models.neural.rows import Batch, Row
 from mgcrs_data.progress import track
 
-R = TypeVar("R")
 RANKED = 50
 
 
@@ -36,7 +35,7 @@ class Decoded(NamedTuple):
     log_probability: float
 
 
-def in_batches(
+def in_batches[R](
     network: Network, rows: Sequence[Row], size: int, title: str, work: Callable[[Batch], Iterable[R]]
 ) -> list[R]:
     """What `work` finds for each row, in the rows' order."""

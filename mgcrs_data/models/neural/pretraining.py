@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 import torch
@@ -23,7 +23,6 @@ from mgcrs_data.models.neural.weights import Weights, copy_weights, put_weights,
 from mgcrs_data.tasks import Material
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 _WEIGHT = r"\s*[^=,]+=\s*\d{1,2}(\.\d+)?\s*"
 
@@ -40,7 +39,7 @@ class RowSettings(NeuralSettings, frozen=True, kw_only=True):
     pretrain_seed: Count = 0  # Apart from the run's seed, so that all seeds share one pre-training.
 
 
-def mixture(
+def mixture[T](
     materials: Sequence[Material], settings: RowSettings, rows_of: Callable[[Material], list[T]]
 ) -> list[T]:
     """The rows of all corpora, each repeated or thinned out by its weight."""

@@ -43,7 +43,7 @@ class Batch(NamedTuple):
     target_mask: Tensor
     prompts: Tensor
 
-    def select(self, rows: Tensor) -> "Batch":
+    def select(self, rows: Tensor) -> Batch:
         return Batch(*(tensor[rows] for tensor in self))
 
 

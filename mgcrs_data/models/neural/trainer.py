@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence, Sized
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from accelerate.utils import send_to_device
@@ -25,13 +25,12 @@ from mgcrs_data.models.neural.weights import copy_weights, live_weights, put_wei
 from mgcrs_data.progress import track
 
 log = logging.getLogger(__name__)
-T = TypeVar("T", bound=Sized)
 
 _WARM_UP, _NEW_WEIGHTS_SPEED = 0.06, 10
 
 
 @dataclass(frozen=True)
-class Stage(Generic[T]):
+class Stage[T: Sized]:
     """One stretch of training, such as pre-training or fine-tuning. An item's `len` is its tokens.
 
     Its name is that of its checkpoint. Items that are close in `length` share a batch.
@@ -45,7 +44,7 @@ class Stage(Generic[T]):
     length: Callable[[T], Any] = len
 
 
-def train(
+def train[T: Sized](
     network: nn.Module, stage: Stage[T], settings: NeuralSettings, seed: int, checkpoints: Path | None = None
 ) -> None:
     """Train a network whose `forward` gives a batch's mean loss. With dev items, its best epoch is kept.
@@ -79,7 +78,7 @@ def _advice(settings: NeuralSettings) -> str:
     return f"Try --set batch_size={size} --set accumulation={accumulation}, or {rest}"
 
 
-class _Loop(Generic[T]):
+class _Loop[T: Sized]:
     def __init__(
         self,
         network: nn.Module,

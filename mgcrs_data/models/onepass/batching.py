@@ -40,7 +40,7 @@ class Outputs(Struct, dict=True):
     longest: int  # Few training replies have more pieces.
 
     @classmethod
-    def fit(cls, cues: list[Cue], lessons: Sequence[Lesson], speller: Speller) -> "Outputs":
+    def fit(cls, cues: list[Cue], lessons: Sequence[Lesson], speller: Speller) -> Outputs:
         seen = Counter(piece for lesson in lessons for reply in lesson.replies for piece in reply.pieces)
         fixed = [speller.special("unknown"), speller.special("end"), *map(speller.placeholder, PLACEHOLDERS)]
         repeated = (piece for piece, count in seen.most_common(_MOST_WORDS) if count > 1)

@@ -21,7 +21,7 @@ class Blend(NamedTuple):
     weight: float
 
     @classmethod
-    def after(cls, dialogues: int, weight: float) -> "Blend":
+    def after(cls, dialogues: int, weight: float) -> Blend:
         """A network gains more from further dialogues than the others do."""
         return cls(weight * sqrt(max(dialogues / _DIALOGUES, 1)))
 

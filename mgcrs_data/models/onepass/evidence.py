@@ -37,7 +37,7 @@ class Facets(Struct, frozen=True, array_like=True):
     fact_length: float
 
     @classmethod
-    def of(cls, example: Example) -> "Facets":
+    def of(cls, example: Example) -> Facets:
         goal, topics = "+".join(goals_of(example.acts)), topics_of(example.acts)
         past_goal, length = goal_runs(example)[0]
         said = _bot_texts(example)
@@ -84,7 +84,7 @@ class Witness(Struct, dict=True):
     counts: list[tuple[Token, int]]  # How many replies have each token, commonest first.
 
     @classmethod
-    def fit(cls, samples: Sequence[Sample]) -> "Witness":
+    def fit(cls, samples: Sequence[Sample]) -> Witness:
         counts = Counter(token for sample in samples for token in bag(sample.answer.text))
         return cls(
             [Facets.of(s.example) for s in samples], sorted(counts.items(), key=lambda c: (-c[1], c[0]))
@@ -120,11 +120,11 @@ class Witness(Struct, dict=True):
             [rank if rank <= COMMON_TOKENS else 0 for rank, _ in ranks],
         )
 
-    def _pair(self, facets: Facets, seen: "_Seen", match: Match, held: Bag, nearest: Match) -> list[float]:
+    def _pair(self, facets: Facets, seen: _Seen, match: Match, held: Bag, nearest: Match) -> list[float]:
         theirs = self.facets[match.number]
         return [
             match.closeness - nearest.closeness,
-            *map(_cosine, _sets(facets), _sets(theirs)),
+            *map(_cosine, _sets(facets), _sets(theirs), strict=True),
             match.sound,
             abs(facets.fact_length - theirs.fact_length),
             len(held & seen.facts) / max(len(seen.facts), 1),
@@ -161,7 +161,7 @@ class _Seen(NamedTuple):
     lengths: list[float]
 
     @classmethod
-    def of(cls, example: Example) -> "_Seen":
+    def of(cls, example: Example) -> _Seen:
         facts = example.knowledge
         parts = [
             bag(" ".join(text[:_LONGEST] for text in texts))

@@ -212,7 +212,7 @@ class OnePass(TrackingModel):
             decoded = reading.replies(examples, settings.samples, self.context.seed)
         nearest = learned.memory.neighbours.search(examples, settings.neighbours)
         write = partial(learned.writer.write, self.expectation, network_share=learned.blend.reply_share)
-        return list(map(write, examples, nearest, decoded))
+        return list(map(write, examples, nearest, decoded, strict=True))
 
     def hardware(self) -> Hardware:
         return current_hardware()

@@ -30,7 +30,7 @@ class Writer(Struct):
     faithfulness: Faithfulness
 
     @classmethod
-    def fit(cls, samples: Sequence[Sample]) -> "Writer":
+    def fit(cls, samples: Sequence[Sample]) -> Writer:
         return cls(Witness.fit(samples), Faithfulness.fit(samples))
 
     def teach(

@@ -115,9 +115,9 @@ _FEATURES = {"all": features, "text": text_features, "text and goal": text_and_g
 class CrossFit(NamedTuple):
     """A reader, and what readers make of the samples whose dialogue they have not seen."""
 
-    reader: "CueReader"
+    reader: CueReader
     beliefs: list[Beliefs]
-    held_out: dict[str, "CueReader"]  # By dialogue.
+    held_out: dict[str, CueReader]  # By dialogue.
 
 
 class CueReader(Struct):

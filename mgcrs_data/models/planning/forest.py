@@ -33,7 +33,7 @@ class Forest(Struct):
     trees: list[_Tree]
 
     @classmethod
-    def fit(cls, samples: Sequence[Sample], seed: int) -> "Forest | None":
+    def fit(cls, samples: Sequence[Sample], seed: int) -> Forest | None:
         from sklearn.ensemble import ExtraTreesRegressor
 
         samples = samples[:: len(samples) // _MOST_TURNS + 1]

@@ -64,7 +64,7 @@ class Planner(Struct):
     recommender: Recommender | None
 
     @classmethod
-    def fit(cls, training: Training, context: Context) -> "Planner":
+    def fit(cls, training: Training, context: Context) -> Planner:
         groups = [
             group
             for material in drawn_materials(training, context.seed)

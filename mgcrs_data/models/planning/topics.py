@@ -27,7 +27,7 @@ class Habits(Struct, dict=True):
     following: dict[str, dict[str, int]]
 
     @classmethod
-    def fit(cls, samples: Iterable[Sample]) -> "Habits":
+    def fit(cls, samples: Iterable[Sample]) -> Habits:
         following: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for sample in samples:
             recent = recent_topics(sample.example)
@@ -45,7 +45,7 @@ class Habits(Struct, dict=True):
 
     def named_in(self, text: str) -> list[str]:
         """The training topics that a text contains."""
-        starts = dict.fromkeys([*map(add, text, text[1:]), *text])
+        starts = dict.fromkeys([*map(add, text, text[1:], strict=False), *text])
         return [topic for start in starts for topic in self._by_start.get(start, ()) if topic in text]
 
 

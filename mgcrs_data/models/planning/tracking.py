@@ -37,7 +37,7 @@ class ActTracker(Struct):
     topicless_goals: list[str]
 
     @classmethod
-    def fit(cls, training: Training, context: Context) -> tuple["ActTracker", dict[str, "ActTracker"]]:
+    def fit(cls, training: Training, context: Context) -> tuple[ActTracker, dict[str, ActTracker]]:
         """The tracker, and for each training dialogue one that has not seen it."""
         groups = [
             [

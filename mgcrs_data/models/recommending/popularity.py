@@ -21,7 +21,7 @@ class Popularity(Struct):
     by_clue: dict[str, dict[str, float]]
 
     @classmethod
-    def fit(cls, samples: Iterable[Sample], catalogue: Iterable[Item]) -> "Popularity":
+    def fit(cls, samples: Iterable[Sample], catalogue: Iterable[Item]) -> Popularity:
         known = {item.id for item in catalogue}
         overall: defaultdict[str, float] = defaultdict(float)
         by_clue: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))

@@ -23,7 +23,7 @@ class Recommender(Struct):
     ranker: Ranker
 
     @classmethod
-    def fit(cls, training: Training, context: Context) -> "Recommender":
+    def fit(cls, training: Training, context: Context) -> Recommender:
         shelf = shelf_of(context)
         groups = [group for material in training.best_at_hand for group in material.by_dialogue("item")]
         candidates, right = [], []

@@ -4,7 +4,6 @@ import logging
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import torch
 from msgspec.structs import replace
@@ -27,8 +26,6 @@ from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.tasks import Example, Material, Sample, Task
 
 log = logging.getLogger(__name__)
-N = TypeVar("N", bound=Network)
-R = TypeVar("R")
 Rows = dict[Task, list[Row]]
 
 _WEIGHTS, _TOKENS = "network.safetensors", "tokens.msgpack"
@@ -38,7 +35,7 @@ class ReferenceSettings(RowSettings, frozen=True, kw_only=True):
     layers: Size | None = None  # How many of the backbone's layers are kept, from the bottom.
 
 
-class Reference(Model, Generic[N]):
+class Reference[N: Network](Model):
     settings: ReferenceSettings
     backbone: Backbone
     vocabulary: Vocabulary
@@ -148,7 +145,7 @@ def flat(rows: Rows) -> list[Row]:
     return [row for own in rows.values() for row in own]
 
 
-def by_task(examples: Sequence[Example], work: Callable[[Task, list[int]], Iterable[R]]) -> list[R]:
+def by_task[R](examples: Sequence[Example], work: Callable[[Task, list[int]], Iterable[R]]) -> list[R]:
     """Call `work` once per task, with the indices of its examples, and put the results in their order."""
     found: dict[int, R] = {}
     for task in dict.fromkeys(example.task for example in examples):

@@ -22,7 +22,7 @@ class Faithfulness(Struct, dict=True):
     optional: frozenset[str]  # The relations whose values training replies often leave unsaid.
 
     @classmethod
-    def fit(cls, samples: Sequence[Sample]) -> "Faithfulness":
+    def fit(cls, samples: Sequence[Sample]) -> Faithfulness:
         stated = defaultdict(list)
         for sample in samples:
             for triple in sample.example.knowledge:

@@ -45,7 +45,7 @@ class Neighbours(Struct, dict=True):
     replies: list[_Stored]
 
     @classmethod
-    def fit(cls, samples: Iterable[Sample]) -> "Neighbours":
+    def fit(cls, samples: Iterable[Sample]) -> Neighbours:
         replies = []
         for sample in samples:
             example = sample.example

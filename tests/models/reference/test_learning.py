@@ -38,7 +38,7 @@ def test_a_model_overfits_a_few_dialogues_to_the_letter(name, backbone, settings
     posed = samples(few, model.tasks)
     outputs = model.predict([sample.example for sample in posed])
     tasks = [sample.example.task for sample in posed]
-    assert list(map(essence, tasks, outputs)) == [essence(s.example.task, s.gold) for s in posed]
+    assert list(map(essence, tasks, outputs, strict=True)) == [essence(s.example.task, s.gold) for s in posed]
     if "dap" in model.tasks:
         assert all(0.3 < sure <= 1 for sure in model.confidence([s.example for s in samples(few, ["dap"])]))
     for sample in samples(few[:1], ["nlg"]) if "nlg" in model.tasks else ():
