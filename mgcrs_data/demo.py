@@ -10,7 +10,6 @@ from mgcrs_data.errors import DataError, MissingExtraError, WeightsUnavailableEr
 from mgcrs_data.output import StrPath, require_new_folder
 
 SAMPLE = Path(__file__).with_name("sample")
-_BASELINES = ("previous", "retrieval")
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +36,11 @@ def demo(output: StrPath, settings: Mapping[str, Any] | None = None) -> Demo:
     log.info(f"the sample: {len(dialogues)} dialogues, {len(facts)} triples, {len(pairs)} KB-QA pairs")
 
     def run(model: str, **options: Any) -> bench.Result:
-        return bench.run(
-            model, train=train, test=test, graph=facts, output=folder / "runs" / model, **options
-        )
+        return bench.run(model, train=train, test=test, output=folder / "runs" / model, **options)
 
-    results = [run(model) for model in _BASELINES]
+    results = [run("previous"), run("retrieval", graph=facts)]
     try:
-        results.append(run("onepass", dev=dev, pretrain=[pairs], settings=settings))
+        results.append(run("onepass", graph=facts, dev=dev, pretrain=[pairs], settings=settings))
     except (MissingExtraError, WeightsUnavailableError) as error:
         log.warning(f"only the baselines ran, because {error}")
     bench.write_board([folder / "runs"], folder / "board.html", "The model-written sample")

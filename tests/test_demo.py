@@ -15,7 +15,8 @@ def test_the_sample_is_what_the_docs_say():
 def test_the_demo_trains_on_the_sample_and_its_pairs(tmp_path, tiny_bert):
     results, board = demo(tmp_path / "demo", {"backbone": tiny_bert, "epochs": 1})
     assert [result.model for result in results] == ["previous", "retrieval", "onepass"]
-    assert len({result.signature for result in results}) == 1
+    assert results[1].signature == results[2].signature
+    assert not any(result.data.unused for result in results)
     assert results[-1].data.pretrain[0].corpora == ("kbqa",)
     assert "onepass" in board.read_text(encoding="utf-8")
 

@@ -92,9 +92,8 @@ class PredictionFile:
 
     def _add(self, line: int, value: object) -> None:
         if isinstance(value, dict) and type(number := value.get("dialogue")) in (int, float):
-            value = value | {
-                "dialogue": str(number).removesuffix(".0")
-            }  # Tables read an id such as 7 as a number.
+            # Tables read an id such as 7 as a number.
+            value = value | {"dialogue": str(number).removesuffix(".0")}
         try:
             prediction = msgspec.convert(value, Prediction, strict=False)  # Tables write turn 3 as 3.0.
         except msgspec.ValidationError as error:

@@ -1,6 +1,5 @@
 """The published JSON Schemas, derived from the records. To write them: python -m mgcrs_data.bench.schemas"""
 
-import inspect
 from typing import Any
 
 import msgspec
@@ -8,7 +7,7 @@ import msgspec
 from mgcrs_data.bench.folder import write_json
 from mgcrs_data.bench.predictions import Prediction
 from mgcrs_data.bench.result import Result
-from mgcrs_data.bench.suites import Suite
+from mgcrs_data.bench.suites import LISTS, Suite
 from mgcrs_data.corpus import Dialogue
 from mgcrs_data.graph import GraphRow
 from mgcrs_data.resources import resource
@@ -27,9 +26,9 @@ def schema(name: str) -> dict[str, Any]:
     record = RECORDS[name]
     outputs = {task: OUTPUT_TYPES[task] for task in TASKS} if record is Prediction else {}
     (_, *forms), definitions = msgspec.json.schema_components([record, *outputs.values()])
-    for definition in definitions.values():
-        if "description" in definition:  # Python versions differ in how they indent a docstring.
-            definition["description"] = inspect.cleandoc(definition["description"])
+    if record is Suite:
+        for definition in definitions.values():
+            _allow_single_values(definition["properties"])
     whole = {"$schema": "https://json-schema.org/draft/2020-12/schema", **definitions.pop(record.__name__)}
     if outputs:
         whole["allOf"] = [
@@ -40,6 +39,13 @@ def schema(name: str) -> dict[str, Any]:
             for task, form in zip(outputs, forms, strict=True)
         ]
     return whole | ({"$defs": definitions} if definitions else {})
+
+
+def _allow_single_values(properties: dict[str, Any]) -> None:
+    for key in properties.keys() & LISTS:
+        properties[key] = {"anyOf": [properties[key], properties[key]["items"]]}
+    if "tasks" in properties:
+        properties["tasks"] = {"anyOf": [properties["tasks"], {"type": "string"}, {"const": ["all"]}]}
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ _Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 # A suite is data, so it cannot name code to import, as module:Class would.
 _Models = Annotated[tuple[Annotated[str, Meta(pattern=r"^[^:]+$")], ...], Meta(min_length=1)]
 
-_LISTS = ("seeds", "include", "models", "pretrain", "shots")
+# A single value stands for a list of one.
+LISTS = ("seeds", "include", "models", "pretrain", "shots")
 
 
 class Setting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -74,7 +75,7 @@ def _spelled_out(table: dict[str, Any]) -> dict[str, Any]:
             table[key] = [_spelled_out(one) if isinstance(one, dict) else one for one in value]
         elif key == "tasks" and (isinstance(value, str) or value == ["all"]):
             table[key] = named_tasks(value) or TASKS
-        elif key in _LISTS and not isinstance(value, list):
+        elif key in LISTS and not isinstance(value, list):
             table[key] = [value]
     return table
 

@@ -16,7 +16,7 @@ ARCHIVE_DEPTH = 3
 PICKLE_GROWTH = 100
 
 TOO_LONG = f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters"
-TOO_DEEP = "the record is nested too deeply; the limit is Python's, a little under 1,000 levels"
+TOO_DEEP = "the record is nested more deeply than Python can follow"
 
 
 def check_whole(name: str, size: int) -> None:

@@ -67,9 +67,9 @@ class Logistic(Struct):
                 continue
             truth = np.zeros(rows, bool)
             truth[list(true_rows)] = True
-            fitted = LogisticRegression(C=strength, solver="liblinear", tol=1e-3, random_state=0).fit(
-                matrix, truth
-            )
+            # The loss is a mean, so a rare class has a small gradient and would stop at a fixed tolerance.
+            tolerance = 1e-3 * min(truth.mean(), 1 - truth.mean())
+            fitted = LogisticRegression(alpha=1 / strength, tol=tolerance, max_iter=1000).fit(matrix, truth)
             model.weights[:, output], model.biases[output] = fitted.coef_[0], fitted.intercept_[0]
         return model
 

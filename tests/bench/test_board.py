@@ -188,12 +188,10 @@ def test_runs_of_the_first_release_show_their_figures_apart_and_marked(run, tmp_
         assert form == "csv" or ("Measured under the earlier rules" in text and figure in text)
 
 
-def test_a_graph_that_only_judged_the_replies_is_not_claimed_and_its_verdict_is_not_ranked(
-    run, spy, tmp_path
-):
+def test_a_graph_that_only_judged_the_replies_is_not_claimed_and_its_verdict_is_not_ranked(run, tmp_path):
     graph = Graph.from_rows([GraphRow("movie", "甲", "导演", "乙", ("a.csv",))])
-    run("given", "spies:Spy", tasks="nlg", graph=graph)
-    run("plain", "spies:Spy", tasks="nlg", seed=1)
+    run("given", "previous", tasks="nlg", graph=graph)
+    run("plain", "previous", tasks="nlg", seed=1)
     run("other", "retrieval", tasks="nlg")
     board = bench.build_board([tmp_path])
     (group,) = board.groups

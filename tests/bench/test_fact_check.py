@@ -57,7 +57,7 @@ def claims(reply, source=SHOP, triples=TRIPLES, catalogue=()):
         ("Yes, it is $3.", "!3"),
         ("Dune has 412 pages, if you mean that.", "Dune | 412"),
         ("Dune has 474 pages.", "Dune | !474"),
-        ("Circe is by Madeline Miller, at $14.", "Circe | Madeline Miller | 14"),
+        ("Circe is by Madeline Miller, at $14.", "!Circe | Madeline Miller | 14"),
         ('You may like "The Glass Orchard" or Circe.', "!The Glass Orchard | !Circe"),
         ("It came out on December 23rd, 1815.", "December 23rd, 1815"),
         ("It came out on August 23, 1815, or in 1815.", "!August 23, 1815 | 1815"),

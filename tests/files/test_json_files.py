@@ -62,11 +62,12 @@ def test_nan_is_a_missing_value(read):
 
 
 def test_long_and_deep_records_are_refused(read, monkeypatch):
-    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 20_000)
-    long, deep, good = read('{"a": "' + "x" * 90_000 + '"}\n{"a": ' + "[" * 5000 + "]" * 5000 + "}\n{}")
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 3_000_000)
+    text, nested = "x" * 9_000_000, "[" * 1_000_000 + "]" * 1_000_000
+    long, deep, good = read(f'{{"a": "{text}"}}\n{{"a": {nested}}}\n{{}}')
     assert (long.cause, deep.cause, good.line) == (limits.TOO_LONG, limits.TOO_DEEP, 3)
     with pytest.raises(DataError, match="longer than the limit"):
-        read('[{"a": "' + "x" * 90_000 + '"}]')
+        read(f'[{{"a": "{text}"}}]')
 
 
 def test_python_literals_are_data_and_never_run(read):
