@@ -21,6 +21,8 @@ UNDECODED = re.compile("[\0\ud800-\udfff]")
 _SAMPLE_BYTES = 2**16
 # The detector's names are the web's, where they include what Windows added.
 _CODECS = {"Big5": "cp950", "Shift_JIS": "cp932", "EUC-KR": "cp949"}
+# A few characters in GBK can be valid UTF-8 too: 谢谢 is лл. Real Cyrillic soon has a byte outside these.
+_GBK_OR_CYRILLIC = re.compile(rb"(?:[\0-\x7f]*+[\xd0-\xd6][\xa1-\xbf])++[\0-\x7f]*")
 logger = logging.getLogger(__name__)
 
 
@@ -40,14 +42,17 @@ def encoding_of(file: InputFile) -> str:
 
 @lru_cache(maxsize=8)
 def _detect(name: str, sample: bytes) -> str:
-    # One damaged byte rules out UTF-8 for the detector. It should break its own line, not garble all others.
     sound = sample.decode(errors="ignore")
-    if len(sound) - len(sound.encode("ascii", "ignore")) >= 3 * (len(sample) - len(sound.encode())):
+    if _GBK_OR_CYRILLIC.fullmatch(sample):
+        encoding = "gb18030"
+    # One damaged byte rules out UTF-8 for the detector. It should break its own line, not garble all others.
+    elif len(sound) - len(sound.encode("ascii", "ignore")) >= 3 * (len(sample) - len(sound.encode())):
         return "utf-8"
-    detector = EncodingDetector()
-    detector.feed(sample, last=False)
-    # As for a British site: else the one accent of `Pokémon` may pass for Czech.
-    encoding = detector.guess(tld=b"uk", allow_utf8=True)
+    else:
+        detector = EncodingDetector()
+        detector.feed(sample, last=False)
+        # As for a British site: else the one accent of `Pokémon` may pass for Czech.
+        encoding = detector.guess(tld=b"uk", allow_utf8=True)
     logger.info("%s is read as %s; if its text is garbled, use --encoding", name, encoding)
     return _CODECS.get(encoding, encoding)
 

@@ -105,6 +105,9 @@ def test_text_is_the_same_in_every_encoding(tmp_path, encoding, text):
         ("cp1252", "Pokémon"),
         ("cp950", "請問這裏有什麼好聽的歌曲"),
         ("cp932", "おすすめの映画はありますか"),
+        ("gbk", "user,谢谢\nbot,一"),
+        ("utf-8", "Have you seen Брат?"),
+        ("utf-8", "Pokémon"),
     ],
 )
 def test_the_code_pages_of_windows_are_told_apart(tmp_path, encoding, text):
