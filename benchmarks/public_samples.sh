@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the data of the suite public-samples: bash benchmarks/public_samples.sh RAW_FOLDER DATA_FOLDER
+# Makes the data of the suites public-*: bash benchmarks/public_samples.sh RAW_FOLDER DATA_FOLDER
 set -euo pipefail
 raw=$1 data=$2
 mkdir -p "$data"
@@ -12,6 +12,9 @@ prepare() {
 prepare durecdial durecdial2/zh_dev.txt durecdial-zh 60/10/30
 prepare durecdial durecdial2/en_dev.txt durecdial-en 60/10/30
 prepare tgredial tgredial-original tgredial 60/10/30
+for name in redial inspired duconv; do
+  prepare "$name" "$name" "$name" 60/10/30
+done
 # A quarter of each pre-training corpus is what two cores can afford.
 for name in dulemon kdconv risawoz; do
   prepare "$name" "$name" "$name" 25/0/75

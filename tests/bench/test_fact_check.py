@@ -114,11 +114,13 @@ def test_claims_are_spans_that_do_not_overlap_and_the_stored_triples_judge_as_th
         "tgredial-original",
         "kdconv",
         "redial",
+        "inspired",
+        "risawoz",
     ],
 )
 def test_peoples_replies_are_supported_and_the_same_with_other_numbers_and_titles_are_not(shared, path):
     whole, rng = convert("auto", [shared / path]), random.Random(0)
-    test = Corpus.from_dialogues(draw(whole, 100), catalogue=whole.catalogue)
+    test = Corpus.from_dialogues(draw(whole, min(100, len(whole))), catalogue=whole.catalogue)
     checker, posed = FactChecker(Facts.of_corpus(test)), samples(test, ["response"])
     titles = [item.title for item in test.catalogue] or ["无名之书"]
 
