@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/mgcrs demo
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 gpu-check: install
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu_check

@@ -1,1 +1,1 @@
-"""Suites, published figures, measured results and speed scripts; installed as `mgcrs_data._benchmarks`."""
+"""Speed scripts and checks. Only the presets, the suites and the published figures ship with the package."""

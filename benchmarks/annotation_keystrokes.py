@@ -23,7 +23,7 @@ from msgspec.structs import replace
 
 from mgcrs_data import load
 from mgcrs_data.annotate.forms.wording import ATTRIBUTE_KEYS, SLOTS, TOPIC_KEYS
-from mgcrs_data.annotate.records import Answer, Item
+from mgcrs_data.annotate.ledger_schema import Answer, Item
 from mgcrs_data.corpus import TYPES, Act, Corpus, Turn
 
 _PLAN = """

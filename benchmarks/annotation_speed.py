@@ -22,8 +22,8 @@ from msgspec.structs import replace
 from benchmarks.measure import Measurement, measure, mgcrs, print_results, python
 from mgcrs_data import annotate, load
 from mgcrs_data.annotate import forms
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Answer, Round
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger_schema import Answer, Round
 from mgcrs_data.annotate.server.install import DATABASE
 from mgcrs_data.annotate.server.studio import TOKEN_VARIABLE, Studio
 from mgcrs_data.corpus import Act, Corpus, Dialogue

@@ -29,8 +29,8 @@ from benchmarks.annotation_keystrokes import (
 )
 from mgcrs_data import annotate, load
 from mgcrs_data.annotate.fields import fields_of
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.votes import Votes
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger.votes import Votes
 from mgcrs_data.corpus import Corpus
 
 _TIME_THE_WAIT = """() => {

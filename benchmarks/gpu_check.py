@@ -90,7 +90,9 @@ def check(name: str, backbone: Path, corpus: Corpus, dialogues: int, folder: Pat
     _fit(resolve(name, settings | {"checkpoint_seconds": 0}).create(context), training, min(3, steps - 1))
     resumed: Any = recipe.create(context)
     repeated = _fit(resumed, training) == steps
-    ours, theirs = copy_weights(resumed.network), copy_weights(unbroken.network)
+    ours, theirs = (
+        copy_weights(getattr(one.network, "transformer", one.network)) for one in (resumed, unbroken)
+    )
     drift = float(torch.cat([(ours[key] - theirs[key]).float().flatten() for key in ours]).abs().mean())
 
     examples = [sample.example for sample in samples(every[-dialogues:], recipe.cls.tasks)]

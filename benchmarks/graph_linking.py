@@ -18,7 +18,7 @@ from mgcrs_data.corpus import Act, Corpus, Dialogue, Turn
 from mgcrs_data.corpus.identity import fingerprint
 from mgcrs_data.formats import convert
 from mgcrs_data.graph import Graph, build, link
-from mgcrs_data.graph.linking import Thresholds
+from mgcrs_data.graph.linking.link import Thresholds
 
 GRID: dict[str, tuple[float, ...]] = {
     "value_share": (0.3, 0.4, 0.5, 0.6, 0.8),

@@ -13,13 +13,15 @@ from benchmarks.graph_data import SOURCES, generate
 from benchmarks.measure import Command, compare, measure, mgcrs, print_results, python
 from mgcrs_data.corpus import Corpus, Dialogue, Turn
 from mgcrs_data.graph import Graph, stats
-from mgcrs_data.graph.exporting import FORMATS
+from mgcrs_data.graph.exporting.formats import FORMATS
 from mgcrs_data.resources import resource
 
 
 def against_the_peer(folder: Path, sources: list[Path], rounds: int) -> None:
     graph, theirs = folder / "graph.parquet", folder / "peer.parquet"
-    peer = python(resource("benchmarks", "graph_peer.py"), resource("kg", "ontology.toml"), theirs, *sources)
+    peer = python(
+        Path(__file__).with_name("graph_peer.py"), resource("kg", "ontology.toml"), theirs, *sources
+    )
     ours = _build(folder, sources) + mgcrs("kg", "validate", graph)
     results = compare({"build + validate": ours, "pandas + networkx": peer}, rounds)
     print_results(results)

@@ -17,10 +17,11 @@ from msgspec.structs import replace
 from torch.utils.flop_counter import FlopCounterMode
 
 from mgcrs_data.corpus import Corpus, Dialogue, draw
-from mgcrs_data.models import Training, load_model
-from mgcrs_data.models.chat import Conversation
+from mgcrs_data.dialogue import Conversation
+from mgcrs_data.models import Model, Training, load_model
 from mgcrs_data.models.neural.hardware import accelerator
-from mgcrs_data.models.onepass.model import OnePass
+from mgcrs_data.models.neural.onepass.network import OnePass
+from mgcrs_data.models.pipeline import Pipeline
 from mgcrs_data.tasks import TASKS, Material, Sample, samples
 
 from .onepass_peer import Peer
@@ -62,7 +63,7 @@ def print_profile(epochs: Callable[[], None], epoch_seconds: float) -> None:
         print(f"{event.self_cpu_time_total / 1e6 / whole:6.1%} {event.key}")
 
 
-def chat_turns(model: OnePass, dialogues: Sequence[Dialogue]) -> list[float]:
+def chat_turns(model: Model, dialogues: Sequence[Dialogue]) -> list[float]:
     times = []
     for dialogue in dialogues:
         conversation = Conversation(model, dialogue.profile)
@@ -77,10 +78,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--dialogues", type=int, default=5)
     given = parser.parse_args(arguments)
     trained, dialogues = load_model(given.run), draw(Corpus.load(given.corpus), given.dialogues)
-    assert isinstance(trained, OnePass)
-    peer = Peer(trained.settings.backbone, accelerator().device)
+    if not (isinstance(trained, Pipeline) and isinstance(network := trained.network, OnePass)):
+        parser.error(f"{given.run} has no one-pass transformer")
+    peer = Peer(network.settings.backbone, accelerator().device)
 
-    fresh = OnePass(replace(trained.settings, epochs=_EPOCHS), trained.context)
+    fresh = OnePass(replace(network.settings, epochs=_EPOCHS), trained.context)
     _, (_, stage) = fresh.prepare(Training(Material(dialogues)))
     epochs = partial(fresh.train, stage)
     epochs()

@@ -21,8 +21,8 @@ from mgcrs_data.models.neural.hardware import accelerator
 from mgcrs_data.models.neural.pretraining import stage_of
 from mgcrs_data.models.neural.rows import Row, collate
 from mgcrs_data.models.neural.trainer import train
-from mgcrs_data.models.reference.base import flat
-from mgcrs_data.models.reference.unimind import UniMind
+from mgcrs_data.models.papers.base import flat
+from mgcrs_data.models.papers.unimind import UniMind
 from mgcrs_data.tasks import Material
 
 

@@ -58,7 +58,7 @@ class Source(Protocol):
 def check_output(path: StrPath, kind: Kind | None, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse a path that holds another kind of file, or one of the `inputs`, which may end in `@split`.
 
-    `whole_file` checks this too. Call it before long work, so that the refusal comes at once.
+    `atomic_write` checks this too. Call it before long work, so that the refusal comes at once.
     """
     if not (target := Path(path)).exists():
         return
@@ -72,7 +72,7 @@ def check_output(path: StrPath, kind: Kind | None, inputs: Iterable[StrPath] = (
 
 
 @contextmanager
-def whole_file(
+def atomic_write(
     path: StrPath, kind: Kind | None = None, inputs: Iterable[StrPath] = (), sources: Iterable[Source] = ()
 ) -> Iterator[BinaryIO]:
     """Yield a file that replaces `path` only if the block ends without an error.
@@ -90,7 +90,7 @@ def whole_file(
 
 
 @contextmanager
-def whole_folder(path: StrPath) -> Iterator[Path]:
+def atomic_folder(path: StrPath) -> Iterator[Path]:
     """Yield a folder that becomes `path` only if the block ends without an error. Nothing is replaced."""
     require_new_folder(path)
     with _staged(path) as (draft, _):

@@ -11,7 +11,8 @@ from msgspec import Meta, Struct
 from mgcrs_data.errors import DataError
 from mgcrs_data.metrics import Estimate, Tally, estimate
 from mgcrs_data.metrics.tally import mean
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.output import StrPath, atomic_write
+from mgcrs_data.versions import Versioned, decode_stored
 
 FORMAT_VERSION = 1
 BEST = 2
@@ -31,11 +32,7 @@ class Rating(Struct, frozen=True, gc=False):
     score: Annotated[int, Meta(ge=0, le=BEST)]
 
 
-class _Versioned(Struct):
-    format_version: int
-
-
-class _File(_Versioned):
+class _File(Versioned):
     predictions: str
     ratings: list[Rating]
 
@@ -50,7 +47,7 @@ def predictions_digest(run: StrPath) -> str | None:
 
 def write_ratings(run: StrPath, study: str, predictions: str, ratings: list[Rating]) -> None:
     """Each study has a file of its own, so that none replaces another's ratings."""
-    with whole_file(Path(run) / _FOLDER / f"{study}.json") as file:
+    with atomic_write(Path(run) / _FOLDER / f"{study}.json") as file:
         file.write(msgspec.json.encode(_File(FORMAT_VERSION, predictions, ratings)))
 
 
@@ -58,12 +55,7 @@ def read_ratings(run: StrPath) -> list[Rating]:
     """The ratings of every study of a run."""
     ratings = []
     for path in sorted((Path(run) / _FOLDER).glob("[!.]*.json")):
-        try:
-            if msgspec.json.decode(path.read_bytes(), type=_Versioned).format_version > FORMAT_VERSION:
-                raise DataError(f"{path} was written by a later release; upgrade mgcrs-data")
-            stored = msgspec.json.decode(path.read_bytes(), type=_File)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise DataError(f"{path} is damaged: {error}") from error
+        stored = decode_stored(path.read_bytes(), _File, FORMAT_VERSION, path)
         if stored.predictions != predictions_digest(run):
             raise DataError(f"{path} rates other predictions than those of this run")
         ratings += stored.ratings

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 
-def resource(folder: Literal["schemas", "kg", "annotation", "benchmarks"], name: str) -> Path:
+def resource(
+    folder: Literal["schemas", "kg", "annotation", "presets", "suites", "published"], name: str = ""
+) -> Path:
     """The path of a file of one of the repository's data folders, wherever the package is installed."""
     return Path(str(files(f"mgcrs_data._{folder}"))) / name

@@ -10,7 +10,7 @@ import pytest
 import mgcrs_data
 from mgcrs_data import formats
 from mgcrs_data.errors import MgcrsError, UsageError
-from mgcrs_data.output import whole_file, whole_folder
+from mgcrs_data.output import atomic_folder, atomic_write
 
 RUN = "bench run --model previous --tasks dap --train c.parquet@train --test c.parquet@test -o"
 SAMPLE = Path(mgcrs_data.__file__).parent / "sample"
@@ -41,7 +41,7 @@ WRITERS = {
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
     def write_until_the_disk_is_full():
-        with whole_file(tmp_path / "out") as file:
+        with atomic_write(tmp_path / "out") as file:
             file.write(b"new")
             raise OSError(28, "No space left on device")
 
@@ -52,10 +52,10 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
 
 
 def test_a_folder_appears_at_the_end_and_is_never_replaced(tmp_path):
-    with whole_folder(tmp_path / "run") as draft:
+    with atomic_folder(tmp_path / "run") as draft:
         (draft / "result").write_text("1")
         assert not (tmp_path / "run").exists()
-    with pytest.raises(UsageError, match="already exists"), whole_folder(tmp_path / "run"):
+    with pytest.raises(UsageError, match="already exists"), atomic_folder(tmp_path / "run"):
         pass
     assert (tmp_path / "run" / "result").read_text() == "1"
 

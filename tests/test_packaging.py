@@ -9,7 +9,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-DATA_FOLDERS = ("annotation", "benchmarks", "kg", "schemas")
+DATA_FOLDERS = (
+    "annotation",
+    "kg",
+    "schemas",
+    *(f"benchmarks/{n}" for n in ("presets", "published", "suites")),
+)
 
 
 def run(*command, cwd=ROOT, status=0):
@@ -44,7 +49,10 @@ def wheel(repository, tmp_path_factory):
 
 def test_the_wheel_holds_every_file_under_one_name(repository, wheel):
     tracked = run("git", "ls-files", "mgcrs_data", *DATA_FOLDERS, cwd=repository).stdout.splitlines()
-    expected = {name if name.startswith("mgcrs_data/") else f"mgcrs_data/_{name}" for name in tracked}
+    expected = {
+        name if name.startswith("mgcrs_data/") else f"mgcrs_data/_{name.removeprefix('benchmarks/')}"
+        for name in tracked
+    }
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
 
 
@@ -66,7 +74,7 @@ def test_the_core_works_without_the_extras_and_names_them(wheel, tmp_path):
     run(python, "-c", "import torch", cwd=tmp_path, status=1)
 
     demo = run(mgcrs, "demo", "-o", "out", cwd=tmp_path)
-    assert "only the baselines ran, because the model onepass needs the 'models' extra" in demo.stderr
+    assert "only the baselines ran, because the network onepass needs the 'models' extra" in demo.stderr
     assert "retrieval" in (tmp_path / "out" / "board.html").read_text(encoding="utf-8")
     serve = run(mgcrs, "annotate", "serve", "lab", "--annotators", "a", cwd=tmp_path, status=2)
     assert "mgcrs-data[annotate]" in serve.stderr

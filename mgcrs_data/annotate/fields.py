@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
-from mgcrs_data.annotate.records import Answer
+from mgcrs_data.annotate.ledger_schema import Answer
 
 
 def fields_of(answer: Answer) -> dict[str, Hashable]:

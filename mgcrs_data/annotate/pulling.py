@@ -7,16 +7,16 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
-from mgcrs_data.annotate.exchange import fetch
-from mgcrs_data.annotate.exports import ExportedTask
-from mgcrs_data.annotate.handover import follow_up
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.rating import publish_ratings
-from mgcrs_data.annotate.recording import Recorder
-from mgcrs_data.annotate.records import Entry
-from mgcrs_data.annotate.stored import sole_writer
-from mgcrs_data.annotate.team import Team
-from mgcrs_data.annotate.votes import Votes
+from mgcrs_data.annotate.ledger.folder import sole_writer
+from mgcrs_data.annotate.ledger.recorder import Recorder
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger.studio_export import ExportedTask
+from mgcrs_data.annotate.ledger.votes import Votes
+from mgcrs_data.annotate.ledger_schema import Entry
+from mgcrs_data.annotate.merging.system_ratings import publish_ratings
+from mgcrs_data.annotate.pushing.handover import follow_up
+from mgcrs_data.annotate.server.sync import fetch
+from mgcrs_data.annotate.server.team import Team
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, find_inputs, json_records
 from mgcrs_data.findings import Finding

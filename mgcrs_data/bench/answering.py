@@ -16,12 +16,10 @@ from mgcrs_data.corpus.validation import place
 from mgcrs_data.errors import DataError
 from mgcrs_data.models import Likelihood, Model, predict_pipeline, processes
 from mgcrs_data.progress import track
-from mgcrs_data.tasks import REPLY_TASKS, Example, Output, Sample, Task
+from mgcrs_data.tasks import Example, Output, Sample, get_task
+from mgcrs_data.tasks.outputs import REPLY
 
 _log = logging.getLogger(__name__)
-
-# Within a turn, a task waits for those whose answers it is given. The others are given none.
-_STAGES: dict[Task, int] = {"topic": 1, "item": 2, "nlg": 3}
 
 
 def answer(
@@ -44,7 +42,7 @@ def answer(
     outputs = processes.shared_out(work, [sample.example for sample in posed], lambda one: one.dialogue)
     answers, seconds = list(map(Answer, posed, outputs, strict=True)), perf_counter() - started
     # Only now does the model see gold replies, when no prediction can change any more.
-    replies = [index for index, sample in enumerate(posed) if sample.example.task in REPLY_TASKS]
+    replies = [index for index, sample in enumerate(posed) if get_task(sample.example.task).output is REPLY]
     likelihoods = processes.shared_out(
         partial(_likelihoods, model), [posed[i] for i in replies], lambda one: one.example.dialogue
     )
@@ -58,7 +56,8 @@ def turn_by_turn(predict: Callable[[list[Example]], list[Output]], examples: lis
     """Each call has one turn of every dialogue, so an answer is seen only after it has been asked for."""
 
     def moment(index: int) -> tuple[int, int]:
-        return examples[index].turn, _STAGES.get(examples[index].task, 0)
+        # Within a turn, a task that is given more of it waits for those that are given less.
+        return examples[index].turn, len(get_task(examples[index].task).given)
 
     batches = [list(batch) for _, batch in groupby(sorted(range(len(examples)), key=moment), moment)]
     outputs: dict[int, Output] = {}

@@ -10,7 +10,7 @@ from mgcrs_data.bench.signature import Signature
 from mgcrs_data.errors import DataError
 from mgcrs_data.metrics import Difference, difference
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import ScoredTask
+from mgcrs_data.tasks import TaskName
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Comparison(Struct, frozen=True):
     first: str
     second: str
     comparable: bool
-    tasks: dict[ScoredTask, TaskDifferences]
+    tasks: dict[TaskName, TaskDifferences]
 
 
 def compare(first: StrPath, second: StrPath) -> Comparison:

@@ -2,16 +2,17 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from mgcrs_data.bench.predictions import FindingsError
-from mgcrs_data.bench.result import Data, DataSet
+from mgcrs_data.bench.result import Data, DataSet, TaskScores
+from mgcrs_data.bench.scoring import Answer, score_run
 from mgcrs_data.bench.signature import Signature, describe
-from mgcrs_data.corpus import Corpus, Dialogue, Item, draw, overlap, validate
+from mgcrs_data.corpus import Corpus, Dialogue, Item, Triple, draw, overlap, validate
 from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.corpus.overlaps import copies
 from mgcrs_data.corpus.store import complete_catalogue
@@ -21,7 +22,7 @@ from mgcrs_data.graph import Graph, pair_triples_only_from, triples_only_from
 from mgcrs_data.metrics import get_protocol
 from mgcrs_data.metrics.lines import HASH_LENGTH
 from mgcrs_data.models import Context, Training
-from mgcrs_data.tasks import HISTORIES, History, Material, Sample, ScoredTask
+from mgcrs_data.tasks import HISTORIES, History, Material, Sample, TaskName
 
 _log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class Conditions:
 
     def __init__(
         self,
+        *,
         test: Corpus,
         train: Corpus | None = None,
         dev: Corpus | None = None,
@@ -60,7 +62,8 @@ class Conditions:
             train = dev = None
         elif shots is not None and train is None:
             raise UsageError(f"--shots {shots} needs --train, the dialogues to draw from")
-        self.test = checked(test)
+        self.test, self.seed, self.pipeline = test, seed, pipeline
+        self.dialogues = checked(test)
         for corpus in (train, dev, *pretrain):
             if corpus is not None:
                 _refuse_invalid(corpus)
@@ -71,15 +74,15 @@ class Conditions:
         given = [corpus for corpus in (train, dev, *pretrain) if corpus is not None]
         drawn = [] if train is None else draw(train, len(train) if shots is None else shots, seed)
 
-        self.language = Counter(dialogue.language for dialogue in self.test).most_common(1)[0][0]
+        self.language = Counter(dialogue.language for dialogue in self.dialogues).most_common(1)[0][0]
         self.catalogue = _joint_catalogue([test, *given])
-        self._seed, self._background, self._history = seed, background, history
+        self._background, self._history, self._whole_graph = background, history, graph
         self._train = self._material(train, drawn)
         self._dev = self._material(dev)
         self._pretrain = tuple(map(self._material, pretrain))
         self._graph = None if graph is None else _WatchedGraph(graph)
         self._data = data = Data(
-            describe(_name(test), self.test),
+            describe(_name(test), self.dialogues),
             None if train is None else _described(train),
             None if dev is None else _described(dev),
             tuple(map(_described, pretrain)),
@@ -98,23 +101,26 @@ class Conditions:
         )
         # By the hash of each input: its name, and how many of its triples only test dialogues state.
         self._test_triples = {
-            described.hash: (corpus.name, pair_triples_only_from(corpus, self.test))
+            described.hash: (corpus.name, pair_triples_only_from(corpus, self.dialogues))
             for corpus, described in zip(
                 given, filter(None, (data.train, data.dev, *data.pretrain)), strict=True
             )
             if PAIRS_CORPUS in described.corpora
         }
         if graph is not None:
-            self._test_triples[self._signature.kg] = graph.name, triples_only_from(graph, self.test)
+            self._test_triples[self._signature.kg] = graph.name, triples_only_from(graph, self.dialogues)
 
-    def context(self, tasks: tuple[ScoredTask, ...]) -> Context:
-        return Context(self.language, tasks, self._seed, self.catalogue, self._graph, self._history)
+    def context(self, tasks: tuple[TaskName, ...]) -> Context:
+        return Context(self.language, tasks, self.seed, self.catalogue, self._graph, self._history)
 
     def training(self, checkpoints: Path | None) -> Training:
         return Training(self._train, self._dev, self._pretrain, checkpoints)
 
-    def samples(self, tasks: Sequence[ScoredTask]) -> list[Sample]:
-        return self._signature.samples(self.test, tasks)
+    def samples(self, tasks: Sequence[TaskName]) -> list[Sample]:
+        return self._signature.samples(self.dialogues, tasks)
+
+    def score(self, answers: Sequence[Answer]) -> tuple[dict[TaskName, TaskScores], list[Triple] | None]:
+        return score_run(answers, self._signature.protocol, self.test, self._whole_graph)
 
     def unread(self) -> dict[str, str]:
         """The graph and the pre-training sets that the model has not read so far: their names, by hash."""
@@ -158,6 +164,18 @@ class _WatchedGraph(Graph):
             raise AttributeError(name)
         self.was_read = True
         return getattr(self._watched, name)
+
+
+def opened(
+    options: Mapping[str, Any],
+    corpus: Callable[[str], Corpus] = Corpus.load,
+    graph: Callable[[str], Graph] = Graph.load,
+) -> dict[str, Any]:
+    """The arguments of `Conditions`, from options that name files, as a command or a suite has them."""
+    values = {**options, "pretrain": list(map(corpus, options["pretrain"]))}
+    values |= {name: corpus(values[name]) for name in ("test", "train", "dev") if values[name] is not None}
+    values["graph"] = None if (path := values.pop("kg")) is None else graph(path)
+    return values
 
 
 def check_history(history: str) -> None:

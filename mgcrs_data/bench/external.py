@@ -3,21 +3,22 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from mgcrs_data.bench.conditions import Conditions, check_history, checked
 from mgcrs_data.bench.environment import environment
 from mgcrs_data.bench.folder import new_run
 from mgcrs_data.bench.predictions import FindingsError, PredictionFile
 from mgcrs_data.bench.result import Result, Seconds
-from mgcrs_data.bench.scoring import Answer, score_run
-from mgcrs_data.bench.selection import DEFAULT_TASKS, TaskRequest, corpus_tasks, named_tasks
+from mgcrs_data.bench.scoring import Answer
+from mgcrs_data.bench.selection import TaskRequest, corpus_tasks, named_tasks
 from mgcrs_data.corpus import Corpus, Dialogue
 from mgcrs_data.errors import UsageError
 from mgcrs_data.files import find_inputs
-from mgcrs_data.graph import Graph
 from mgcrs_data.models import Hardware
 from mgcrs_data.output import StrPath, require_new_folder
-from mgcrs_data.tasks import TASKS, Example, History, ScoredTask, samples
+from mgcrs_data.tasks import DEFAULT_TASKS, TASKS, Example, History, TaskName, get_task, samples
+from mgcrs_data.tasks.outputs import RANKING
 
 _log = logging.getLogger(__name__)
 
@@ -35,23 +36,13 @@ def examples(
 def score_file(
     predictions: StrPath,
     *,
-    test: Corpus,
     output: StrPath,
     name: str | None = None,
     tasks: TaskRequest = None,
-    protocol: str = "standard",
-    train: Corpus | None = None,
-    dev: Corpus | None = None,
-    pretrain: Sequence[Corpus] = (),
-    graph: Graph | None = None,
-    shots: int | None = None,
-    seed: int = 0,
-    pipeline: bool = False,
-    background: bool = False,
-    history: History = "gold",
     encoding: str | None = None,
+    **declared: Any,
 ) -> Result:
-    """Make a run of a file of predictions. `train` to `history` declare what the system had."""
+    """Make a run of a file of predictions. The arguments of `Conditions` declare what the system had."""
     require_new_folder(output)
     with find_inputs(predictions, encoding) as files:
         if len(files) != 1:
@@ -59,36 +50,36 @@ def score_file(
         file = PredictionFile(files[0])
     if tasks is None and not file.tasks:
         raise FindingsError(f"{file.name} holds no predictions", file.findings)
-    conditions = Conditions(
-        test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline, history
-    )
+    conditions = Conditions(**declared)
     conditions.warn_of_oracle()
-    answers = file.answers(conditions.samples(_tasks(tasks or file.tasks, conditions.test, test.name)))
+    test = conditions.test
+    answers = file.answers(conditions.samples(_tasks(tasks or file.tasks, conditions.dialogues, test.name)))
     _note_unknown_items(answers, {item.id for item in conditions.catalogue})
-    declared = conditions.inputs()
-    scores, facts = score_run(answers, protocol, test, graph)
+    inputs = conditions.inputs()
+    scores, facts = conditions.score(answers)
     result = Result(
         model=name or Path(output).resolve().name,
-        seed=seed,
-        signature=declared.signature,
-        oracle=declared.oracle,
+        seed=conditions.seed,
+        signature=inputs.signature,
+        oracle=inputs.oracle,
         external=True,
         environment=environment(Hardware()),
         seconds=Seconds(),
         tasks=scores,
-        data=declared.data,
+        data=inputs.data,
     )
     with new_run(output, result, answers, test, facts):
         return result
 
 
-def _tasks(request: TaskRequest, test: Sequence[Dialogue], name: str) -> tuple[ScoredTask, ...]:
+def _tasks(request: TaskRequest, test: Sequence[Dialogue], name: str) -> tuple[TaskName, ...]:
     named = named_tasks(request)
     return corpus_tasks(named or (DEFAULT_TASKS if request is None else TASKS), test, name, named is not None)
 
 
 def _note_unknown_items(answers: Sequence[Answer], catalogue: set[str]) -> None:
     """A system that ranks names where ids are wanted would otherwise score 0 without a word."""
-    rankings = (a.output for a in answers if a.sample.example.task == "item" and isinstance(a.output, tuple))
+    ranked = (answer.output for answer in answers if get_task(answer.sample.example.task).output is RANKING)
+    rankings = (output for output in ranked if isinstance(output, tuple))
     if unknown := sorted({item for ranking in rankings for item in ranking} - catalogue):
         _log.warning(f"{len(unknown):,} ranked ids, such as {unknown[0]!r}, are not in the catalogue")

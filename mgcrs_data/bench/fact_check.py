@@ -14,7 +14,7 @@ from mgcrs_data.tasks import Example, Sample
 _BRACKETS = ("(", "（")
 
 
-class Claim(NamedTuple):
+class Verdict(NamedTuple):
     """A span of a reply."""
 
     start: int
@@ -38,7 +38,7 @@ class FactChecker:
         subjects = filter(could_be_a_name, {triple.subject for triple in facts.triples})
         self._finder = NameFinder({*subjects, *facts.catalogue}, values, facts.catalogue - facts.offered)
 
-    def check(self, sample: Sample, reply: str) -> list[Claim]:
+    def check(self, sample: Sample, reply: str) -> list[Verdict]:
         """The claims of a reply to this sample. With no triples, only names and years are checked."""
         names, values = self._finder.mentions(reply)
         if not self._triples:
@@ -52,7 +52,7 @@ class FactChecker:
         topical = self._topical(sample)
         about = self._about([_key(name.text) for name in names], topical)
         claims = [
-            Claim(start, end, self._supports(_key(name), labels, about, topical, example))
+            Verdict(start, end, self._supports(_key(name), labels, about, topical, example))
             for start, end, name in names
         ]
         if values:
@@ -63,7 +63,9 @@ class FactChecker:
                 *(text for entity in about for text in self._texts(entity)),
             ]
             known = {numbers for text in sources for numbers in readings_of(text)}
-            claims += (Claim(start, end, any(map(numbers.issubset, known))) for start, end, numbers in values)
+            claims += (
+                Verdict(start, end, any(map(numbers.issubset, known))) for start, end, numbers in values
+            )
         return sorted(claims)
 
     def _topical(self, sample: Sample) -> set[str]:

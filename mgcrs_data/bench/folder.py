@@ -1,5 +1,6 @@
 """A run as a folder."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,14 +14,11 @@ from mgcrs_data.bench.signature import Signature
 from mgcrs_data.corpus import Corpus, Triple
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import InputFile
-from mgcrs_data.output import StrPath, whole_folder
+from mgcrs_data.output import StrPath, atomic_folder
+from mgcrs_data.versions import decode_stored
 
 RESULT, PREDICTIONS, TEST = "result.json", "predictions.jsonl", "test.parquet"
 SETTINGS, LOG, FACTS = "settings.json", "run.log", "facts.jsonl"
-
-
-class _Versioned(msgspec.Struct):
-    format_version: int = FORMAT_VERSION
 
 
 @contextmanager
@@ -28,7 +26,7 @@ def new_run(
     run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus, facts: Sequence[Triple] | None
 ) -> Iterator[Path]:
     """Write all that a board needs, and yield the folder for whatever else belongs in it."""
-    with whole_folder(run) as folder:
+    with atomic_folder(run) as folder:
         write_json(folder / RESULT, result)
         (folder / PREDICTIONS).write_bytes(encode_predictions(answers))
         test.save(folder / TEST)
@@ -49,12 +47,9 @@ def read_result(run: StrPath) -> Result:
             f"{run} is not a run: " + (f"it has no {RESULT}" if Path(run).exists() else "no such folder")
         )
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        if msgspec.json.decode(text, type=_Versioned).format_version > FORMAT_VERSION:
-            raise DataError("it was written by a later release; upgrade mgcrs-data")
-        result = msgspec.json.decode(text, type=Result)
+        result = decode_stored(path.read_bytes().removeprefix(BOM_UTF8), Result, FORMAT_VERSION, "it")
         Signature.parse(result.signature)
-    except (msgspec.DecodeError, UnicodeError, RecursionError, DataError) as error:
+    except DataError as error:
         raise DataError(f"cannot read {path}: {error}") from error
     return result
 

@@ -11,9 +11,8 @@ from mgcrs_data.corpus.validation import place
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, json_records
 from mgcrs_data.findings import Finding
-from mgcrs_data.metrics.ranking import DEPTH
 from mgcrs_data.models import Likelihood
-from mgcrs_data.tasks import OUTPUT_TYPES, Example, Output, Sample, ScoredTask, Task, TopicChoice
+from mgcrs_data.tasks import Example, Output, Sample, TaskName, get_task
 
 _FINDINGS_SHOWN = 50
 
@@ -26,7 +25,7 @@ class Prediction(Struct, frozen=True, omit_defaults=True, gc=False):
 
     dialogue: str
     turn: Annotated[int, Meta(ge=0)]
-    task: ScoredTask
+    task: TaskName
     output: Any
     likelihood: tuple[Annotated[float, Meta(ge=0)], Annotated[int, Meta(ge=0)]] | None = None
 
@@ -45,18 +44,15 @@ class FindingsError(DataError):
         self.findings = list(findings)
 
 
-def typed_output(task: Task, value: object) -> Output:
+def typed_output(task: str, value: object) -> Output:
     """JSON data as the task's kind of output, cut to what any score looks at. Raises `ValidationError`."""
-    output: Output = None if value is None else msgspec.convert(value, OUTPUT_TYPES[task])
-    if isinstance(output, TopicChoice):
-        return TopicChoice(output.chosen, output.ranked[:DEPTH])
-    return output[:DEPTH] if task == "item" and isinstance(output, tuple) else output
+    output = get_task(task).output
+    return None if value is None else output.truncated(msgspec.convert(value, output.shape))
 
 
 def encode_predictions(answers: Iterable[Answer]) -> bytes:
     def prediction(answer: Answer) -> Prediction:
         example = answer.sample.example
-        assert example.task != "kbqa"
         return Prediction(example.dialogue, example.turn, example.task, answer.output, answer.likelihood)
 
     return msgspec.json.Encoder().encode_lines(map(prediction, answers))
@@ -68,8 +64,8 @@ class PredictionFile:
     def __init__(self, file: InputFile) -> None:
         self.name = file.name
         self.findings: list[Finding] = []
-        self.predictions: dict[tuple[str, int, Task], Prediction] = {}
-        self._lines: dict[tuple[str, int, Task], int] = {}
+        self.predictions: dict[tuple[str, int, str], Prediction] = {}
+        self._lines: dict[tuple[str, int, str], int] = {}
         for record in json_records(file):
             if isinstance(record, Broken):
                 self._note("malformed", record.line, record.cause)
@@ -123,9 +119,9 @@ class PredictionFile:
         self.findings.append(Finding(rule, f"{self.name}, line {line}", message))
 
 
-def _key(one: Example | Prediction) -> tuple[str, int, Task]:
+def _key(one: Example | Prediction) -> tuple[str, int, str]:
     return one.dialogue, one.turn, one.task
 
 
-def _named(key: tuple[str, int, Task]) -> str:
+def _named(key: tuple[str, int, str]) -> str:
     return f"{key[2]} at {place(key[0], key[1])}"

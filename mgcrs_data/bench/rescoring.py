@@ -17,7 +17,8 @@ from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import REPLY_TASKS, Sample, ScoredTask
+from mgcrs_data.tasks import Sample, TaskName, get_task
+from mgcrs_data.tasks.outputs import REPLY
 
 
 class Rescorer:
@@ -26,10 +27,10 @@ class Rescorer:
     def __init__(self) -> None:
         self._hashes: dict[str, str] = {}  # Of a test set, by that of its file.
         self._dialogues: dict[str, list[Dialogue]] = {}
-        self._samples: dict[tuple[Signature, ScoredTask], list[Sample]] = {}
+        self._samples: dict[tuple[Signature, TaskName], list[Sample]] = {}
         self._checkers: dict[str, FactChecker] = {}  # Of the runs without a graph, by their test file.
 
-    def rescore(self, run: StrPath, result: Result) -> dict[ScoredTask, ScoredAnswers]:
+    def rescore(self, run: StrPath, result: Result) -> dict[TaskName, ScoredAnswers]:
         signature = Signature.parse(result.signature)
         if self._test_hash(Path(run)) != signature.test:
             raise DataError(f"the {TEST} of {run} does not match its signature")
@@ -38,7 +39,7 @@ class Rescorer:
             if (view, task) not in self._samples:
                 self._samples[view, task] = view.samples(self._dialogues[signature.test], [task])
         posed = [sample for task in result.tasks for sample in self._samples[view, task]]
-        checked = not signature.earlier_rules and any(task in REPLY_TASKS for task in result.tasks)
+        checked = not signature.earlier_rules and any(get_task(task).output is REPLY for task in result.tasks)
         checker = self._checker(Path(run), result) if checked else None
         scored = by_task(prediction_file(run).answers(posed), signature.protocol, checker)
         if extra := [task for task in result.tasks if task not in scored]:
@@ -65,7 +66,7 @@ def _test_file(run: Path) -> str:
     return InputFile.at(part_of(run, TEST)).sha256()
 
 
-def mismatches(result: Result, scored: Mapping[ScoredTask, ScoredAnswers]) -> list[str]:
+def mismatches(result: Result, scored: Mapping[TaskName, ScoredAnswers]) -> list[str]:
     """Each stored figure that the predictions do not give."""
     again = {task: answers.scores() for task, answers in scored.items()}
     return list(_differences("", msgspec.to_builtins(result.tasks), msgspec.to_builtins(again)))

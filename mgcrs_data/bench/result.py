@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from mgcrs_data.metrics import Score
-from mgcrs_data.tasks import ScoredTask
+from mgcrs_data.tasks import TaskName
 
 FORMAT_VERSION = 2
 
@@ -88,5 +88,5 @@ class Result(Struct, frozen=True, kw_only=True):
     settings: dict[str, Any] = {}
     environment: Environment | None = None  # Format 1 has none.
     seconds: Seconds
-    tasks: dict[ScoredTask, TaskScores]
+    tasks: dict[TaskName, TaskScores]
     data: Data

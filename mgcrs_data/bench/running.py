@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from io import StringIO
@@ -18,54 +18,36 @@ from mgcrs_data.bench.conditions import Conditions
 from mgcrs_data.bench.environment import environment
 from mgcrs_data.bench.folder import LOG, SETTINGS, new_run, write_json
 from mgcrs_data.bench.result import Result, Seconds
-from mgcrs_data.bench.scoring import score_run
 from mgcrs_data.bench.selection import TaskRequest, corpus_tasks, model_tasks, named_tasks, with_upstream
-from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import UsageError
-from mgcrs_data.graph import Graph
-from mgcrs_data.models import (
-    DEFAULT_MODEL,
-    processes,
-    resolve,
-    save_model,
-)
-from mgcrs_data.models.registry import MODELS
+from mgcrs_data.models import DEFAULT_MODEL, Model, processes, resolve, save_model
 from mgcrs_data.output import StrPath, require_new_folder
-from mgcrs_data.tasks import History
 
 _log = logging.getLogger(__name__)
 
 
 def run(
-    model: str = DEFAULT_MODEL,
+    model: str | type[Model] = DEFAULT_MODEL,
     *,
-    test: Corpus,
     output: StrPath,
-    train: Corpus | None = None,
-    dev: Corpus | None = None,
-    pretrain: Sequence[Corpus] = (),
-    graph: Graph | None = None,
-    shots: int | None = None,
-    seed: int = 0,
     tasks: TaskRequest = None,
-    pipeline: bool = False,
-    background: bool = False,
-    history: History = "gold",
-    protocol: str = "standard",
     settings: Mapping[str, Any] | None = None,
+    **options: Any,
 ) -> Result:
-    """What `mgcrs bench run` does. Everything that can be refused is refused before training starts."""
+    """What `mgcrs bench run` does. `options` are the arguments of `Conditions`, such as `test` and `train`.
+
+    Everything that can be refused is refused before training starts.
+    """
     processes.on_main(lambda: require_new_folder(output))
-    if train is None and shots is None:
+    if options.get("train") is None and options.get("shots") is None:
         raise UsageError("give --train, or --shots 0 for a zero-shot run")
     recipe = resolve(model, settings)
-    possible = model_tasks(tasks, recipe, pipeline)
     with _recorded() as log:
-        conditions = Conditions(
-            test, train, dev, pretrain, graph, shots, seed, protocol, background, pipeline, history
-        )
+        conditions = Conditions(**options)
+        test, seed, pipeline = conditions.test, conditions.seed, conditions.pipeline
+        possible = model_tasks(tasks, recipe, pipeline)
         conditions.warn_of_oracle()
-        chosen = corpus_tasks(possible, conditions.test, test.name, named_tasks(tasks) is not None)
+        chosen = corpus_tasks(possible, conditions.dialogues, test.name, named_tasks(tasks) is not None)
         system = recipe.create(conditions.context(with_upstream(chosen, pipeline)))
         values, given = msgspec.to_builtins(system.settings), conditions.inputs()
         resolved = {
@@ -82,10 +64,10 @@ def run(
             training_time = perf_counter() - started
             # The tests hold every model of the registry to the contract that this order enforces.
             answers, predicting_time = answer(
-                system, conditions.samples(chosen), pipeline, recipe.model in MODELS
+                system, conditions.samples(chosen), pipeline, not recipe.user_classes
             )
             used = conditions.inputs(_unused(conditions, recipe.name))
-            scores, facts = score_run(answers, protocol, test, graph)
+            scores, facts = conditions.score(answers)
             result = Result(
                 model=recipe.name,
                 seed=seed,

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from mgcrs_data.bench.fact_check import Claim, FactChecker
+from mgcrs_data.bench.fact_check import FactChecker, Verdict
 from mgcrs_data.bench.facts import Facts, relevant_triples
 from mgcrs_data.bench.result import Scores, TaskScores
 from mgcrs_data.bench.slices import SLICES
-from mgcrs_data.corpus import Act, Corpus, Triple
+from mgcrs_data.corpus import Corpus, Triple
 from mgcrs_data.graph import Graph
-from mgcrs_data.metrics import Estimate, Protocol, Score, Tally, estimate, get_protocol, labels, ranking, text
-from mgcrs_data.metrics.tally import Integers, mean, perplexity, share
+from mgcrs_data.metrics import Estimate, Protocol, Score, Tally, estimate, get_protocol
+from mgcrs_data.metrics.tally import Integers, perplexity, share
 from mgcrs_data.models import Likelihood
-from mgcrs_data.tasks import REPLY_TASKS, TASKS, Output, Sample, ScoredTask, goals_of, topics_of
+from mgcrs_data.tasks import TASKS, Output, Sample, TaskName, get_task
+from mgcrs_data.tasks.outputs import REPLY
 
 
 class Answer(NamedTuple):
@@ -37,12 +38,14 @@ class ScoredAnswers:
     """The answers to one task, with the statistics that every score of them is made from."""
 
     def __init__(
-        self, task: ScoredTask, answers: Sequence[Answer], protocol: Protocol, checker: FactChecker | None
+        self, task: TaskName, answers: Sequence[Answer], protocol: Protocol, checker: FactChecker | None
     ) -> None:
         self.answers = answers
-        self.tally = _tally(task, answers, protocol)
-        claims: list[list[Claim]] = [[]] * len(answers)
-        if checker is not None and task in REPLY_TASKS:
+        output, turns = get_task(task).output, [answer.sample.answer for answer in answers]
+        self.tally = output.metrics([answer.output for answer in answers], turns, protocol)
+        self.tally |= _perplexity(answers) if output is REPLY else {}
+        claims: list[list[Verdict]] = [[]] * len(answers)
+        if checker is not None and output is REPLY:
             claims = [checker.check(answer.sample, _reply(answer)) for answer in answers]
             supported = [sum(claim.supported for claim in made) for made in claims]
             self.tally["fact_precision"] = share(supported, list(map(len, claims)))
@@ -73,7 +76,7 @@ class ScoredAnswers:
 
 def score(
     samples: Sequence[Sample], outputs: Sequence[Output], protocol: str = "standard", slices: bool = True
-) -> dict[ScoredTask, TaskScores]:
+) -> dict[TaskName, TaskScores]:
     """Score one output per sample, by task. An output of None is wrong.
 
     `fact_precision` knows only the facts that the samples hold.
@@ -85,9 +88,9 @@ def score(
 
 def score_run(
     answers: Sequence[Answer], protocol: str, test: Corpus, graph: Graph | None
-) -> tuple[dict[ScoredTask, TaskScores], list[Triple] | None]:
+) -> tuple[dict[TaskName, TaskScores], list[Triple] | None]:
     """The scores, and the graph's triples that `fact_precision` rests on, which the run must store."""
-    replies = [_reply(answer) for answer in answers if answer.sample.example.task in REPLY_TASKS]
+    replies = [_reply(answer) for answer in answers if get_task(answer.sample.example.task).output is REPLY]
     triples = relevant_triples(graph, list(test), replies) if graph is not None and replies else None
     checker = FactChecker(Facts.of_corpus(test, triples or ())) if replies else None
     return {task: scored.scores() for task, scored in by_task(answers, protocol, checker).items()}, triples
@@ -95,7 +98,7 @@ def score_run(
 
 def by_task(
     answers: Sequence[Answer], protocol: str, checker: FactChecker | None
-) -> dict[ScoredTask, ScoredAnswers]:
+) -> dict[TaskName, ScoredAnswers]:
     """Without a `checker`, there is no `fact_precision`."""
     rules = get_protocol(protocol)
     ordered = sorted(answers, key=lambda answer: (answer.sample.example.dialogue, answer.sample.example.turn))
@@ -114,39 +117,6 @@ def _codes(values: list[str]) -> tuple[list[str], Integers]:
 
 def _scores(estimates: dict[str, Estimate]) -> dict[str, Score]:
     return {name: one.score() for name, one in estimates.items()}
-
-
-def _tally(task: ScoredTask, answers: Sequence[Answer], protocol: Protocol) -> Tally:
-    outputs: list[Any] = [answer.output for answer in answers]
-    turns = [answer.sample.answer for answer in answers]
-    match task:
-        case "nlu" | "dap":
-            return _acts(outputs, [turn.acts[0] for turn in turns], protocol)
-        case "goal":
-            return labels.goals(outputs, [goals_of(turn.acts) for turn in turns], protocol)
-        case "topic":
-            chosen = [output and output.chosen for output in outputs]
-            ranked = [output.ranked if output else () for output in outputs]
-            return labels.topics(chosen, ranked, [topics_of(turn.acts) for turn in turns], protocol)
-        case "item":
-            golds = [[item.id for item in turn.items] for turn in turns]
-            return ranking.items([output or () for output in outputs], golds)
-        case "nlg" | "response":
-            replies = list(map(_reply, answers))
-            facts = [[triple.object for triple in turn.knowledge] for turn in turns]
-            tally = text.replies(replies, [turn.text for turn in turns], protocol)
-            return tally | text.knowledge(replies, facts, protocol) | _perplexity(answers)
-
-
-def _acts(outputs: Sequence[Act | None], golds: Sequence[Act], protocol: Protocol) -> Tally:
-    right = [act is not None and act.type == gold.type for act, gold in zip(outputs, golds, strict=True)]
-    topics = [None if act is None else topics_of((act,)) for act in outputs]
-    attributes = [None if act is None else act.attributes for act in outputs]
-    return (
-        {"type_acc": mean(right)}
-        | labels.main_topics(topics, [topics_of((gold,)) for gold in golds], protocol)
-        | labels.attributes(attributes, [gold.attributes for gold in golds])
-    )
 
 
 def _perplexity(answers: Sequence[Answer]) -> Tally:

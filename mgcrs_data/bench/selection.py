@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.models import Recipe
-from mgcrs_data.tasks import TASKS, ScoredTask, needs, samples
+from mgcrs_data.tasks import DEFAULT_TASKS, TASKS, TaskName, get_task, samples
 
-DEFAULT_TASKS: tuple[ScoredTask, ...] = ("nlu", "dap", "nlg")
 # Names, `a,b` or `all`. None is the default.
 TaskRequest = str | Sequence[str] | None
-# What a model must answer first, when its own answers stand in for the gold ones.
-_UPSTREAM: dict[ScoredTask, tuple[ScoredTask, ...]] = {"topic": ("goal",), "item": ("goal", "topic")}
 
 
-def named_tasks(request: TaskRequest) -> tuple[ScoredTask, ...] | None:
+def named_tasks(request: TaskRequest) -> tuple[TaskName, ...] | None:
     """The tasks of a request that names them; None for the default and for `all`."""
     if request is None:
         return None
@@ -28,11 +25,11 @@ def named_tasks(request: TaskRequest) -> tuple[ScoredTask, ...] | None:
     return tuple(task for task in TASKS if task in names)
 
 
-def possible_tasks(recipe: Recipe, pipeline: bool) -> tuple[ScoredTask, ...]:
+def possible_tasks(recipe: Recipe, pipeline: bool) -> tuple[TaskName, ...]:
     return tuple(task for task in TASKS if set(with_upstream([task], pipeline)) <= set(recipe.cls.tasks))
 
 
-def model_tasks(request: TaskRequest, recipe: Recipe, pipeline: bool) -> tuple[ScoredTask, ...]:
+def model_tasks(request: TaskRequest, recipe: Recipe, pipeline: bool) -> tuple[TaskName, ...]:
     """The tasks of a request that a model can do. One that is asked for by name is never dropped."""
     own, able, named = recipe.cls.tasks, possible_tasks(recipe, pipeline), named_tasks(request)
     if lacking := [
@@ -46,17 +43,17 @@ def model_tasks(request: TaskRequest, recipe: Recipe, pipeline: bool) -> tuple[S
 
 
 def corpus_tasks(
-    tasks: Sequence[ScoredTask], test: Sequence[Dialogue], name: str, required: bool
-) -> tuple[ScoredTask, ...]:
+    tasks: Sequence[TaskName], test: Sequence[Dialogue], name: str, required: bool
+) -> tuple[TaskName, ...]:
     """Those of the tasks that the test dialogues have examples of."""
     posed = tuple(task for task in tasks if any(samples([dialogue], [task]) for dialogue in test))
     if not posed or (required and len(posed) < len(tasks)):
-        lacks = "; ".join(f"{task} needs {needs(task)}" for task in tasks if task not in posed)
+        lacks = "; ".join(f"{task} needs {get_task(task).needs}" for task in tasks if task not in posed)
         raise DataError(f"{name} lacks the labels for a task: {lacks}, and it has none")
     return posed
 
 
-def with_upstream(tasks: Sequence[ScoredTask], pipeline: bool) -> tuple[ScoredTask, ...]:
+def with_upstream(tasks: Sequence[TaskName], pipeline: bool) -> tuple[TaskName, ...]:
     """The tasks that a model has to learn in order to do these."""
-    earlier = [before for task in tasks for before in _UPSTREAM.get(task, ())] if pipeline else []
+    earlier = [before for task in tasks for before in get_task(task).upstream] if pipeline else []
     return tuple(task for task in TASKS if task in tasks or task in earlier)

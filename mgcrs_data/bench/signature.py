@@ -12,7 +12,7 @@ from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError
 from mgcrs_data.metrics import SCORER_VERSION
 from mgcrs_data.metrics.lines import HASH_LENGTH
-from mgcrs_data.tasks import HISTORIES, History, Sample, ScoredTask, samples
+from mgcrs_data.tasks import HISTORIES, History, Sample, TaskName, samples
 
 
 class Signature(NamedTuple):
@@ -36,7 +36,7 @@ class Signature(NamedTuple):
     def __str__(self) -> str:
         return "|".join(f"{name}:{value}" for name, value in self._asdict().items())
 
-    def samples(self, dialogues: Iterable[Dialogue], tasks: Sequence[ScoredTask]) -> list[Sample]:
+    def samples(self, dialogues: Iterable[Dialogue], tasks: Sequence[TaskName]) -> list[Sample]:
         """The samples as a run of this signature was given them."""
         background, history = self.background == "yes", cast(History, self.history)
         return samples(dialogues, tasks, background, history, earlier_rules=self.earlier_rules)

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from mgcrs_data.corpus import ProfileEntry
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.tasks import Sample, goals_of, topics_of
+from mgcrs_data.tasks import Sample, get_task, goals_of, topics_of
+from mgcrs_data.tasks.outputs import RANKING
 
 _UNLABELLED = "unlabelled"
 
@@ -21,7 +22,7 @@ def _goal(sample: Sample) -> str:
 def _in_profile(sample: Sample) -> str:
     """Whether the profile so far names the turn's item or, except in the task `item`, its topic."""
     names = [name for item in sample.answer.items for name in (item.id, item.name)]
-    if sample.example.task != "item":
+    if get_task(sample.example.task).output is not RANKING:
         names += topics_of(sample.answer.acts)
     return "yes" if names and not _values(sample.labelled.profile).isdisjoint(map(bare, names)) else "no"
 

@@ -10,8 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from mgcrs_data.bench.conditions import Conditions
+from mgcrs_data.bench.conditions import Conditions, opened
 from mgcrs_data.bench.folder import RESULT, read_result
 from mgcrs_data.bench.running import run
 from mgcrs_data.bench.selection import corpus_tasks, possible_tasks
@@ -114,19 +115,10 @@ class _Worker:
         values = {key: value for key, value in self._settings.items() if key in known}
         recipe = resolve(job.model, values)
         tasks = [task for task in possible_tasks(recipe, setting.pipeline) if task in setting.tasks]
-        given: dict[str, Any] = {
-            "test": self._corpus(setting.test),
-            "train": self._corpus(setting.train) if setting.train else None,
-            "dev": self._corpus(setting.dev) if setting.dev else None,
-            "pretrain": [self._corpus(name) for name in setting.pretrain],
-            "graph": self._graph(setting.kg) if setting.kg else None,
-            "shots": job.shots,
-            "seed": job.seed,
-            "protocol": setting.protocol,
-            "background": setting.background,
-            "pipeline": setting.pipeline,
-            "history": setting.history,
+        options = {
+            key: value for key, value in asdict(setting).items() if key not in ("name", "models", "tasks")
         }
+        given = opened(options | {"shots": job.shots, "seed": job.seed}, self._corpus, self._graph)
         if setting.tasks == TASKS:  # As `--tasks all`: those that the corpus has the labels for.
             tasks = list(corpus_tasks(tasks, list(given["test"]), setting.test, required=False))
         if not processes.on_main((folder / RESULT).exists):

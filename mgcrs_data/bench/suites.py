@@ -10,9 +10,10 @@ from msgspec import Meta, Struct
 from mgcrs_data.bench.selection import named_tasks
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import InputFile, read_text
+from mgcrs_data.models.registry import expand
 from mgcrs_data.output import StrPath
 from mgcrs_data.resources import resource
-from mgcrs_data.tasks import TASKS, History, ScoredTask
+from mgcrs_data.tasks import DEFAULT_TASKS, TASKS, History, TaskName
 
 _Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 # A suite is data, so it cannot name code to import, as module:Class would.
@@ -31,7 +32,7 @@ class Setting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     name: Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
     models: _Models
-    tasks: Annotated[tuple[ScoredTask, ...], Meta(min_length=1)] = ("nlu", "dap", "nlg")
+    tasks: Annotated[tuple[TaskName, ...], Meta(min_length=1)] = DEFAULT_TASKS
     test: str
     train: str | None = None
     dev: str | None = None
@@ -65,7 +66,7 @@ class Suite(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def suites() -> dict[str, Path]:
     """The suites that ship with the package."""
-    return {path.stem: path for path in sorted(resource("benchmarks", "suites").glob("*.toml"))}
+    return {path.stem: path for path in sorted(resource("suites").glob("*.toml"))}
 
 
 def _spelled_out(table: dict[str, Any]) -> dict[str, Any]:
@@ -100,6 +101,8 @@ def load_suite(name: StrPath) -> Suite:
         models = tuple(
             str(path.parent / model) if model.endswith(".toml") else model for model in setting.models
         )
+        if code := [name for m in models if Path(m).is_file() for name in expand(m).user_classes]:
+            raise DataError(f"{path} is data, and its preset names the class {code[0]}; give it to --models")
         return msgspec.structs.replace(setting, models=models)
 
     return msgspec.structs.replace(suite, settings=tuple(map(located, suite.settings)))

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     help="Keep the conversation in this corpus, after any earlier ones.",
 )
 @click.option("--profile", multiple=True, metavar="KEY=VALUE", help="What is known of you; may be repeated.")
-@click.option("--trust", metavar="MODULE:CLASS", help="Allow the run's model to be this class of your own.")
+@click.option("--trust", metavar="MODULE:CLASS", help="Allow the run to use these classes of your own.")
 def chat(run: str, output: Path | None, profile: tuple[str, ...], trust: str | None) -> None:
     """Talk with a trained run, a line at a time. /quit or the end of the input ends it."""
     from mgcrs_data.corpus import ProfileEntry
+    from mgcrs_data.dialogue import Conversation, Transcript
     from mgcrs_data.errors import UsageError
     from mgcrs_data.models import load_model
-    from mgcrs_data.models.chat import Conversation, Transcript
 
     if wrong := [pair for pair in profile if "=" not in pair]:
         raise click.BadParameter(f"{wrong[0]!r} is not KEY=VALUE", param_hint="--profile")

@@ -10,11 +10,11 @@ import click
 from mgcrs_data.cli import options
 from mgcrs_data.cli.console import finish_with_report, print_json, print_table, print_text, say
 from mgcrs_data.errors import UsageError
-from mgcrs_data.output import CORPUS, GRAPH, check_output, whole_file
+from mgcrs_data.output import CORPUS, GRAPH, atomic_write, check_output
 
 if TYPE_CHECKING:
+    from mgcrs_data.graph.kbqa.pairs import Rewriter
     from mgcrs_data.graph.ontology import Language
-    from mgcrs_data.graph.pairs import Rewriter
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _graph = click.argument("path", metavar="GRAPH")
@@ -80,7 +80,7 @@ def build(
 ) -> None:
     """Merge and clean tables, knowledge bases and corpora into a graph."""
     from mgcrs_data import graph
-    from mgcrs_data.graph.building import rejects_kind
+    from mgcrs_data.graph.building.build import rejects_kind
 
     rejects = rejects or output.parent / f"{output.stem}.rejects.csv"
     if rejects.resolve() == output.resolve():
@@ -147,13 +147,14 @@ def stats(path: str, as_json: bool) -> None:
 @options.as_json
 def show(path: str, entity: str, other: str | None, picture: Path | None, as_json: bool) -> None:
     """Print an entity's neighbourhood, or the path from it to another."""
-    from mgcrs_data.graph import Graph, paths
+    from mgcrs_data.graph import Graph
+    from mgcrs_data.graph.exporting.subgraphs import neighbourhood_rows, path_rows
 
     whole = Graph.load(path)
-    rows = paths.path_rows(whole, entity, other) if other else paths.neighbourhood_rows(whole, entity)
+    rows = path_rows(whole, entity, other) if other else neighbourhood_rows(whole, entity)
     part = whole.take(rows)
     if picture:
-        from mgcrs_data.graph.drawing import draw
+        from mgcrs_data.graph.exporting.drawing import draw
 
         draw(whole, rows, picture)
     if as_json:
@@ -217,7 +218,7 @@ def qa(
     from mgcrs_data import graph
 
     rewrite, source = _rewriter(rewriter) if rewriter else None, graph.Graph.load(path)
-    with whole_file(output, CORPUS) as sink:
+    with atomic_write(output, CORPUS) as sink:
         count = graph.write_pairs(source, sink, per_triple, seed, language, split, rewrite)
     say(f"{output}: {count:,} pairs")
 

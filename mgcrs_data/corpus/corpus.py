@@ -1,12 +1,13 @@
 """A corpus, as Python sees it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -16,7 +17,7 @@ from mgcrs_data.corpus.model import SPLITS, Dialogue, Item, Source
 from mgcrs_data.corpus.snapshot import Snapshot
 from mgcrs_data.corpus.store import BATCH_ROWS, CorpusWriter, complete_catalogue, items_in, read_footer
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.output import CORPUS, StrPath, whole_file
+from mgcrs_data.output import CORPUS, StrPath, atomic_write
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,7 +87,7 @@ class Corpus:
     def save(self, path: StrPath) -> None:
         """Write the corpus, whole or not at all."""
         whole = self if self._split is None else self.with_batches(self.batches())
-        with whole_file(path, CORPUS) as file:
+        with atomic_write(path, CORPUS) as file:
             whole._parquet.copy_to(file)
 
     def select(self, split: str) -> Corpus:
@@ -117,6 +118,29 @@ class Corpus:
     def __iter__(self) -> Iterator[Dialogue]:
         for batch in self.batches():
             yield from to_dialogues(batch)
+
+    @overload
+    def __getitem__(self, key: int | str) -> Dialogue: ...
+    @overload
+    def __getitem__(self, key: slice) -> Corpus: ...
+    def __getitem__(self, key: int | str | slice) -> Dialogue | Corpus:
+        """The dialogue at a position or with an id, or a slice as a corpus."""
+        if isinstance(key, slice):
+            return self.with_batches(self._table.take(np.arange(len(self))[key]).to_batches(BATCH_ROWS))
+        row = self._rows[key] if isinstance(key, str) else range(len(self._table))[key]
+        return to_dialogues(self._table.slice(row, 1).to_batches()[0].take([0]))[0]
+
+    def filter(self, keep: Callable[[Dialogue], object]) -> Corpus:
+        """The dialogues that pass a test, with this corpus's sources and catalogue."""
+        return self.with_batches(b.filter([bool(keep(d)) for d in to_dialogues(b)]) for b in self.batches())
+
+    @cached_property
+    def _table(self) -> pa.Table:
+        return pa.Table.from_batches(self.batches(), SCHEMA)
+
+    @cached_property
+    def _rows(self) -> dict[str | None, int]:
+        return {id_: row for row, id_ in enumerate(self.column("id"))}
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {len(self)} dialogues>"

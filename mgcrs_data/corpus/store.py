@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from mgcrs_data import __version__
 from mgcrs_data.corpus.columns import SCHEMA, flatten, lines_to_batch
 from mgcrs_data.corpus.model import Dialogue, Item, Source
-from mgcrs_data.errors import DataError
+from mgcrs_data.versions import decode_stored
 
 FORMAT_VERSION = 1
 FOOTER_KEY = b"mgcrs_data.corpus"
@@ -19,13 +19,10 @@ BATCH_ROWS = 512
 _BATCH_BYTES = 16 * 2**20
 
 
-class _Versioned(msgspec.Struct, frozen=True):
-    format_version: int
-
-
-class Footer(_Versioned, frozen=True):
+class Footer(msgspec.Struct, frozen=True):
     """What a file says of itself, as JSON in the Parquet footer."""
 
+    format_version: int
     converter_version: str
     sources: tuple[Source, ...]
     catalogue: tuple[Item, ...]
@@ -34,18 +31,7 @@ class Footer(_Versioned, frozen=True):
 def read_footer(file: pq.ParquetFile, name: str) -> Footer | None:
     """The footer, or None if a program that drops footers, such as pandas, wrote the file."""
     text = (file.metadata.metadata or {}).get(FOOTER_KEY)
-    if text is None:
-        return None
-    try:
-        version = msgspec.json.decode(text, type=_Versioned).format_version
-        if version > FORMAT_VERSION:
-            raise DataError(
-                f"{name} has corpus format {version}, and this release reads up to {FORMAT_VERSION}; "
-                "upgrade mgcrs-data"
-            )
-        return msgspec.json.decode(text, type=Footer)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise DataError(f"{name} has a damaged footer: {error}") from error
+    return None if text is None else decode_stored(text, Footer, FORMAT_VERSION, f"the footer of {name}")
 
 
 def items_in(batch: pa.RecordBatch) -> set[Item]:

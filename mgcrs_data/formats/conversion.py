@@ -18,7 +18,7 @@ from mgcrs_data.formats.job import Job, split_named
 from mgcrs_data.formats.records import language_named
 from mgcrs_data.formats.registry import FORMATS, Format
 from mgcrs_data.formats.selection import candidates, open_dialogues
-from mgcrs_data.output import CORPUS, Kind, StrPath, check_output, whole_file
+from mgcrs_data.output import CORPUS, Kind, StrPath, atomic_write, check_output
 from mgcrs_data.progress import track
 
 logger = logging.getLogger(__name__)
@@ -90,10 +90,10 @@ def convert_to_file(
         job = Job(files, fields or {}, labels or {}, by_day)
         inputs = [file.name for file in files if file.named]
         conversion = _Conversion(format, job, split, skip_invalid)
-        with whole_file(output, CORPUS, inputs) as sink:
+        with atomic_write(output, CORPUS, inputs) as sink:
             summary = conversion.write(sink)
             if summary.skipped:
-                with whole_file(skipped_path(output), _SKIPPED, inputs) as file:
+                with atomic_write(skipped_path(output), _SKIPPED, inputs) as file:
                     file.write(msgspec.json.Encoder().encode_lines(summary.skipped))
     if not summary.skipped and skipped_path(output).exists():
         logger.warning("nothing was skipped; %s is from an earlier conversion", skipped_path(output))

@@ -1,30 +1,25 @@
 """Fetching the public corpora into a cache."""
 
 import logging
-import os
-import time
 import tomllib
-import urllib.error
-import urllib.request
-from collections.abc import Iterator
-from functools import partial
 from http import HTTPStatus
-from http.client import HTTPException, IncompleteRead
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import pooch
+import requests
 
-from mgcrs_data import __version__
+from mgcrs_data.cache import cache_folder
 from mgcrs_data.errors import DataError, MgcrsError, UsageError
 from mgcrs_data.files import limits
 from mgcrs_data.files.diagnosis import refuse_impostor
-from mgcrs_data.output import StrPath, whole_file
+from mgcrs_data.output import StrPath
 from mgcrs_data.progress import track
 
 logger = logging.getLogger(__name__)
 
-RETRY_SECONDS = (1.0, 2.0, 4.0)
-_TIMEOUT_SECONDS = 30
+_RETRIES, _TIMEOUT_SECONDS = 3, 30
 _BLOCK = 2**16
 _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
@@ -45,10 +40,6 @@ RELEASES = msgspec.convert(
 )
 
 
-class _TransferError(Exception):
-    """The network's fault, as opposed to the disk's."""
-
-
 def release(name: str) -> Release:
     if name == "mixedfs":
         raise UsageError(
@@ -57,10 +48,6 @@ def release(name: str) -> Release:
     if name not in RELEASES:
         raise UsageError(f"{name!r} is not a corpus to download; those are {', '.join(RELEASES)}")
     return RELEASES[name]
-
-
-def cache_folder(name: str) -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mgcrs-data" / name
 
 
 def download(name: str, folder: StrPath | None = None, mirror: str | None = None) -> Path:
@@ -77,42 +64,31 @@ def download(name: str, folder: StrPath | None = None, mirror: str | None = None
 
 
 def _fetch(address: str, path: Path) -> None:
-    logger.info("fetching %s", address)
-    for pause in (*RETRY_SECONDS, None):
-        try:
-            with whole_file(path) as file:
-                file.writelines(_blocks(address, path.name))
-            return
-        except _TransferError as error:
-            cause = error.__cause__
-            lasting = (
-                isinstance(cause, urllib.error.HTTPError) and cause.code < 500 and cause.code not in _PASSING
-            )
-            if lasting or pause is None:
-                raise MgcrsError(f"cannot fetch {address}: {error}. Fetch it by hand, as {path}") from error
-            logger.warning("%s; trying again in %g s", error, pause)
-            time.sleep(pause)
-
-
-def _blocks(address: str, name: str) -> Iterator[bytes]:
-    request = urllib.request.Request(address, headers={"User-Agent": f"mgcrs-data/{__version__}"})
+    files: dict[str, Any] = {"registry": {path.name: None}, "urls": {path.name: address}}
     try:
-        with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-            promised, size = response.length, 0
-            blocks = iter(partial(response.read, _BLOCK), b"")
-            for block in track(blocks, name, promised and -(-promised // _BLOCK)):
-                if not size:
-                    refuse_impostor(address, block)
-                size += len(block)
-                if max(size, promised or 0) > limits.UNPACKED_BYTES:
-                    raise DataError(
-                        f"{address} is over the limit of {limits.UNPACKED_BYTES // limits.MIB:,} MiB"
-                    )
-                yield block
-            # A read of a given size ends quietly when the connection drops.
-            if size < (promised or 1):
-                raise IncompleteRead(b"")
-    except IncompleteRead as error:
-        raise _TransferError("the transfer was cut off") from error
-    except (OSError, HTTPException) as error:
-        raise _TransferError(str(error)) from error
+        pooch.create(path.parent, "", retry_if_failed=_RETRIES, **files).fetch(
+            path.name, downloader=_transfer
+        )
+    except OSError as error:
+        raise MgcrsError(f"cannot fetch {address}: {error}. Fetch it by hand, as {path}") from error
+
+
+def _transfer(address: str, target: str, _: object) -> None:
+    """Pooch's own downloader would take a login page, or any size. An error of `requests` is retried."""
+    Path(target).unlink()  # Only its owner could read it.
+    with (
+        requests.get(address, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+        Path(target).open("wb") as file,
+    ):
+        if 400 <= response.status_code < 500 and response.status_code not in _PASSING:
+            raise OSError(f"{response.status_code} {response.reason}")
+        response.raise_for_status()
+        promised = int(response.headers.get("Content-Length", 0))
+        for block in track(response.iter_content(_BLOCK), "fetching", -(-promised // _BLOCK) or None):
+            if not file.tell():
+                refuse_impostor(address, block)
+            if max(file.tell(), promised) > limits.UNPACKED_BYTES:
+                raise DataError(f"{address} is over the limit of {limits.UNPACKED_BYTES // limits.MIB:,} MiB")
+            file.write(block)
+        if not file.tell():
+            raise requests.ConnectionError("the answer is empty")

@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from mgcrs_data.corpus.model import Dialogue, Item, Source
 from mgcrs_data.corpus.store import FORMAT_VERSION
-from mgcrs_data.errors import DataError
-from mgcrs_data.files import InputFile, json_records, read_json
+from mgcrs_data.files import InputFile, json_records, read_text
 from mgcrs_data.formats.job import Job, Results
 from mgcrs_data.formats.records import Record, as_json, checked, dialogues
+from mgcrs_data.versions import decode_stored
 
 META_SUFFIX = ".meta.json"
 
@@ -23,7 +23,7 @@ class Meta(Struct, frozen=True):
 
 def read(file: InputFile, job: Job) -> Results:
     if beside := job.companion(file, file.relative.name + META_SUFFIX):
-        meta = _meta(beside)
+        meta = decode_stored(read_text(beside), Meta, FORMAT_VERSION, beside.name)
         job.catalogue += meta.catalogue
         job.origins[beside] = meta.sources
         if meta.sha256 == file.sha256():
@@ -36,13 +36,3 @@ def to_dialogue(record: Record) -> Dialogue:
     if isinstance(record.get("extra"), dict):
         record = {**record, "extra": as_json(record["extra"])}
     return checked(record, Dialogue)
-
-
-def _meta(file: InputFile) -> Meta:
-    fields = read_json(file)
-    try:
-        if checked(checked(fields, dict).get("format_version"), int) > FORMAT_VERSION:
-            raise DataError("a later release wrote it; upgrade mgcrs-data")
-        return checked(fields, Meta)
-    except DataError as error:
-        raise DataError(f"{file.name}: {error}") from error

@@ -18,6 +18,13 @@ from mgcrs_data.formats.job import Job, Results
 _PAPERWORK = ("readme*", "license*", "licence*", "requirements*.txt", "*.skipped.jsonl")
 
 
+class SituationSlots(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pattern: str
+    slots: dict[str, str]
+    language: str | None = None
+    yields_to_facts: bool = False  # In a turn with triples, such a value is more likely theirs.
+
+
 class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     title: str
@@ -30,6 +37,9 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     official: list[str] = []
     background_keys: frozenset[str] = frozenset()
     itemless_goals: frozenset[str] = frozenset()
+    profile_slots: dict[str, str] = {}
+    situation_slots: list[SituationSlots] = []
+    respellings: dict[str, list[tuple[str, str]]] = {}
 
     def recognises(self, record: Mapping[str, Any]) -> bool:
         marked = any(_first_text(record.get(key)) == text for key, text in self.marks.items())

@@ -10,8 +10,9 @@ from mgcrs_data.corpus.identity import content_id
 from mgcrs_data.corpus.model import Act, Dialogue, DialogueType, Item, ProfileEntry, Triple, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile, json_records, read_text
-from mgcrs_data.formats.durecdial import goal_type
+from mgcrs_data.formats.durecdial.labels import find_goal
 from mgcrs_data.formats.durecdial.text import strip_markers, written
+from mgcrs_data.formats.goals import goal_type
 from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.labels import LABELS
 from mgcrs_data.formats.records import (
@@ -109,7 +110,7 @@ def _origin(turns: Sequence[_Utterance]) -> str:
     goals = [goal for turn in turns for goal in turn.goals]
     if any(goal in _TGREDIAL["types"] for goal in goals):
         return "tgredial"
-    return "durecdial" if any(map(goal_type, goals)) else "unimind"
+    return "durecdial" if any(map(find_goal, goals)) else "unimind"
 
 
 def _profile(background: _Background, corpus: str) -> Iterator[ProfileEntry]:
@@ -161,7 +162,7 @@ def _acts(source: _Utterance) -> Iterator[Act]:
     topics = [t for t in listed if t and not (_TGREDIAL["recommends"] in goals and t in source.item)]
     takers = [number for number, goal in enumerate(goals) if goal not in _TGREDIAL["without_topic"]]
     for number, goal in enumerate(goals):
-        if not (type_ := given.get(goal) or _TGREDIAL["types"].get(goal) or goal_type(goal)):
+        if not (type_ := given.get(goal) or goal_type(goal)):
             raise DataError(f"{goal!r} is not a goal of DuRecDial or TG-ReDial")
         share = 0 if number not in takers else len(topics) if number == takers[-1] else 1
         own, topics = topics[:share], topics[share:]

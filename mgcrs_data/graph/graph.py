@@ -15,14 +15,13 @@ from mgcrs_data.corpus import Triple
 from mgcrs_data.graph import store
 from mgcrs_data.graph.codes import Coded, Ints, Mask, bounds, combined, firsts
 from mgcrs_data.graph.names import Matcher, split_name
+from mgcrs_data.graph.nodes import to_networkx
 from mgcrs_data.graph.ontology import Ontology
-from mgcrs_data.graph.store import SCHEMA, TRIPLE, GraphRow
+from mgcrs_data.graph.store import BATCH_ROWS, SCHEMA, TRIPLE, GraphRow
 from mgcrs_data.output import StrPath
 
 if TYPE_CHECKING:
     import networkx as nx
-
-BATCH_ROWS = 1 << 16
 
 
 class Graph:
@@ -121,8 +120,6 @@ class Graph:
 
     def to_networkx(self) -> nx.MultiDiGraph[str]:
         """Entities and values as nodes, with `name` and `domain`; an edge per triple, keyed by relation."""
-        from mgcrs_data.graph.network import to_networkx
-
         return to_networkx(self)
 
     @cached_property

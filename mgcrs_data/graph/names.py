@@ -14,6 +14,8 @@ from msgspec import Struct
 from mgcrs_data.graph.ontology import rules
 
 _QUALIFIED = re.compile(r"(.*\S)\s*[(（]([^()（）]+)[)）]", re.DOTALL)
+YEAR_QUALIFIER = r"\s*[(（](\d{4}|0)[)）]$"
+_DATED = re.compile(rf"(.*?\S){YEAR_QUALIFIER}", re.DOTALL)
 _LOOSE_SPACE = re.compile(r"(?<![0-9a-z])\s+|\s+(?![0-9a-z])")
 _LATIN = re.compile("[0-9a-z]{2}")
 _QUOTES = frozenset({"《》", "『』", "「」", "“”", "‘’", '""', "''", "**"})
@@ -37,6 +39,12 @@ def split_name(name: str) -> tuple[str, str]:
     """`英雄(2002)` as its title and its qualifier, which is empty if it has none."""
     match = _QUALIFIED.fullmatch(name) if name.endswith((")", "）")) else None
     return (match[1], match[2]) if match else (name, "")
+
+
+def split_year(name: str) -> tuple[str, str]:
+    """`英雄(2002)` as its title and its year."""
+    match = _DATED.match(name)
+    return (match[1], match[2].lstrip("0")) if match else (name, "")
 
 
 def title_of(name: str) -> str:
@@ -95,6 +103,18 @@ class Matcher:
             if start >= reached and text.is_a_name(start, end):
                 yield self._names[index], start, end
                 reached = end
+
+
+class SubstringIndex:
+    """Finds every name that a text contains letter for letter, even inside another."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._automaton = AhoCorasick(filter(None, names), implementation=Implementation.ContiguousNFA)
+
+    def find(self, text: str) -> list[str]:
+        """Each name once, by where it starts, the shorter first."""
+        matches = sorted(match[1:] for match in self._automaton.find_matches_as_indexes(text, True))
+        return list(dict.fromkeys(text[start:end] for start, end in matches))
 
 
 class _Text:

@@ -1,18 +1,29 @@
 """Which entity a triple's object refers to, where a film and a song may have one name."""
 
+from typing import Protocol
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mgcrs_data.graph.codes import Coded, Ints, Mask, bounds, combined, distinct, firsts, mask, spans
-from mgcrs_data.graph.graph import Graph
 from mgcrs_data.graph.ontology import Domain, Ontology
 
 NO_ENTITY, AMBIGUOUS = -1, -2
 _MISFIT, _ITSELF, _POSSIBLE, _TARGET = range(4)
 
 
-def referents(graph: Graph) -> Ints:
+class Triples(Protocol):
+    """What is needed of a `Graph`."""
+
+    table: pa.Table
+    ontology: Ontology
+
+    def coded(self, column: str) -> Coded: ...
+    def references(self) -> Mask: ...
+
+
+def referents(graph: Triples) -> Ints:
     """For each row, the code of the domain in which its object is an entity, or why there is none."""
     domain, subject = graph.coded("domain"), graph.coded("subject")
     own, width = combined(subject, domain), len(domain.words)
@@ -21,7 +32,7 @@ def referents(graph: Graph) -> Ints:
     named = np.flatnonzero(names >= 0)
     starts, ends = (np.searchsorted(entities, (names[named] + step) * width) for step in (0, 1))
     rows, candidates = np.repeat(named, ends - starts), entities[spans(starts, ends - starts)]
-    homes = np.full(len(graph), NO_ENTITY, np.int32)
+    homes = np.full(len(own), NO_ENTITY, np.int32)
     if not len(rows):
         return homes
 

@@ -10,9 +10,11 @@ from mgcrs_data.corpus.columns import arrow_schema
 from mgcrs_data.corpus.model import Record
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph.ontology import Ontology
-from mgcrs_data.output import GRAPH, StrPath, whole_file
+from mgcrs_data.output import GRAPH, StrPath, atomic_write
+from mgcrs_data.versions import decode_stored
 
 FORMAT_VERSION = 2
+BATCH_ROWS = 1 << 16
 """Format 1 has the same columns. Its ontology lacks some fields, whose defaults keep its meaning."""
 FOOTER_KEY = b"mgcrs_data.graph"
 
@@ -33,14 +35,13 @@ TRIPLE = ["domain", "subject", "relation", "object"]
 
 class _Footer(msgspec.Struct):
     format_version: int
-    # Decoded after the version is known: a later format may give it other fields.
-    ontology: msgspec.Raw = msgspec.Raw(b"{}")
+    ontology: Ontology
 
 
 def write(table: pa.Table, ontology: Ontology, path: StrPath) -> None:
-    footer = _Footer(FORMAT_VERSION, msgspec.Raw(msgspec.json.encode(ontology)))
+    footer = _Footer(FORMAT_VERSION, ontology)
     with (
-        whole_file(path, GRAPH) as sink,
+        atomic_write(path, GRAPH) as sink,
         pq.ParquetWriter(
             sink,
             SCHEMA,
@@ -78,13 +79,4 @@ def read(path: StrPath) -> tuple[pa.Table, Ontology]:
 def _ontology(text: bytes | None, path: StrPath) -> Ontology:
     if text is None:
         return Ontology.load()
-    try:
-        footer = msgspec.json.decode(text, type=_Footer)
-        if footer.format_version > FORMAT_VERSION:
-            raise DataError(
-                f"{path} has graph format {footer.format_version}, and this release reads up to "
-                f"{FORMAT_VERSION}; upgrade mgcrs-data"
-            )
-        return msgspec.json.decode(footer.ontology, type=Ontology)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise DataError(f"{path} has a damaged footer: {error}") from error
+    return decode_stored(text, _Footer, FORMAT_VERSION, f"the footer of {path}").ontology

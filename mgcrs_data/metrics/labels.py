@@ -36,7 +36,7 @@ def _set_sizes(outputs: Iterable[list[str]], golds: Iterable[list[str]]) -> Floa
 def main_topics(outputs: Sequence[Labels | None], golds: Sequence[Labels], protocol: Protocol) -> Tally:
     """`topic_acc`, from one topic or none a turn."""
     shared, given, wanted = _set_sizes(map(_spelled, outputs), map(_spelled, golds))
-    covered = protocol.silence_is_right or given + wanted > 0
+    covered = protocol.empty_topic_is_correct or given + wanted > 0
     return {"topic_acc": mean(2 * shared == given + wanted, covered)}
 
 
@@ -86,7 +86,7 @@ def topics(
     """`precision`, `recall` and `f1` of the chosen topics, as means over turns, and hits of the ranking."""
     ours, theirs = list(map(_spelled, chosen)), list(map(_spelled, golds))
     rankings = [list(map(_spelling, ranking[:5])) for ranking in ranked]
-    if protocol.silence_is_right:
+    if protocol.empty_topic_is_correct:
         # "No topic" is then a label like any other, and choosing it ranks it first.
         rankings = [rest if said else [_NO_TOPIC, *rest] for said, rest in zip(ours, rankings, strict=True)]
         ours, theirs = ([labels or [_NO_TOPIC] for labels in side] for side in (ours, theirs))

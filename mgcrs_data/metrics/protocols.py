@@ -17,16 +17,16 @@ class Protocol(NamedTuple):
     # The classes of a macro average: those in the gold, in gold or output, or those that score above 0.
     goal_classes: Literal["gold", "seen", "scoring"]
     # Whether no topic, for a turn that has none, is a right answer, or a turn that is not counted.
-    silence_is_right: bool
+    empty_topic_is_correct: bool
 
 
 PROTOCOLS = {
     protocol.name: protocol
     for protocol in (
-        Protocol("standard", tokenize, corpus_bleu, "gold", silence_is_right=False),
-        Protocol("unimind-durecdial", bert_tokens, corpus_bleu, "seen", silence_is_right=True),
+        Protocol("standard", tokenize, corpus_bleu, "gold", empty_topic_is_correct=False),
+        Protocol("unimind-durecdial", bert_tokens, corpus_bleu, "seen", empty_topic_is_correct=True),
         Protocol(
-            "unimind-tgredial", tgredial_tokens, swapped_sentence_bleu, "scoring", silence_is_right=True
+            "unimind-tgredial", tgredial_tokens, swapped_sentence_bleu, "scoring", empty_topic_is_correct=True
         ),
     )
 }

@@ -1,18 +1,26 @@
-"""The model protocol, the baselines and the neural models. Importing this does not import torch."""
+"""The model protocol, the parts of a pipeline, and the papers' models. It does not import torch."""
 
 from mgcrs_data.models.base import Context, Hardware, Likelihood, Model, Settings, Training
-from mgcrs_data.models.pipeline import predict_pipeline
+from mgcrs_data.models.parts import NLU, Generator, Network, Plan, Policy, Ranker, Tracker
 from mgcrs_data.models.registry import DEFAULT_MODEL, Recipe, resolve
-from mgcrs_data.models.saved import load_model, save_model
+from mgcrs_data.models.store import load_model, save_model
+from mgcrs_data.models.upstream import predict_pipeline
 
 __all__ = [
     "DEFAULT_MODEL",
+    "NLU",
     "Context",
+    "Generator",
     "Hardware",
     "Likelihood",
     "Model",
+    "Network",
+    "Plan",
+    "Policy",
+    "Ranker",
     "Recipe",
     "Settings",
+    "Tracker",
     "Training",
     "load_model",
     "predict_pipeline",

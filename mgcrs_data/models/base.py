@@ -1,18 +1,28 @@
 """What a model is to the benchmark."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 
 import msgspec
+from msgspec import Meta
 
 from mgcrs_data.corpus import Item
-from mgcrs_data.tasks import TASKS, Example, History, Material, Output, Sample, ScoredTask
+from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.models.facts import FactStore
+from mgcrs_data.tasks import TASKS, Example, History, Material, Output, Sample, TaskName
 
 if TYPE_CHECKING:
     from mgcrs_data.graph import Graph
+
+Count = Annotated[int, Meta(ge=0)]
+Size = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1e6)]
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+_MOST_DIALOGUES = 10_000
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -24,7 +34,7 @@ class Context:
     """What a model has at hand from its creation on, in training and in prediction."""
 
     language: str = "zh"
-    tasks: tuple[ScoredTask, ...] = TASKS
+    tasks: tuple[TaskName, ...] = TASKS
     seed: int = 0
     catalogue: tuple[Item, ...] = ()
     graph: Graph | None = None
@@ -45,6 +55,14 @@ class Training:
     def best_at_hand(self) -> tuple[Material, ...]:
         """For a model that learns in one stage: the training set, or without one, the pre-training sets."""
         return (self.train,) if len(self.train) else self.pretrain
+
+    def drawn_dialogues(self, seed: int, *tasks: str) -> list[list[Sample]]:
+        """By dialogue, the samples of as much of that as a part without a transformer can afford."""
+        drawn = (material.at_most(_MOST_DIALOGUES, seed) for material in self.best_at_hand)
+        return [group for material in drawn for group in material.by_dialogue(*tasks)]
+
+    def drawn_samples(self, seed: int, *tasks: str) -> list[Sample]:
+        return [sample for group in self.drawn_dialogues(seed, *tasks) for sample in group]
 
     def mapped(self, change: Callable[[Material], Material]) -> Training:
         return Training(
@@ -72,12 +90,19 @@ CPU = Hardware("cpu", "float32")
 class Model(ABC):
     """Implement `predict`, and whatever else the model can do."""
 
-    tasks: ClassVar[tuple[ScoredTask, ...]] = TASKS
+    tasks: ClassVar[tuple[TaskName, ...]] = TASKS
     settings_type: ClassVar[type[Settings]] = Settings
+    # Of a model that knows no facts but these and the graph's, so that any other value would be made up.
+    facts: FactStore | None = None
 
     def __init__(self, settings: Settings, context: Context) -> None:
         self.settings = settings
         self.context = context
+
+    @property
+    def learned_tasks(self) -> tuple[str, ...]:
+        """Those of `tasks` that it can answer once it is trained for the tasks of its context."""
+        return self.tasks
 
     def fit(self, training: Training) -> None:  # noqa: B027
         """Learn. A model that needs no training leaves this as it is."""
@@ -101,5 +126,26 @@ class Model(ABC):
     def save(self, folder: Path) -> None:  # noqa: B027
         """Write what `fit` learned into an existing folder, as data and never as a pickle."""
 
-    def restore(self, folder: Path) -> None:  # noqa: B027
+    def restore(self, folder: Path) -> None:
         """Read what `save` wrote, in place of `fit`."""
+        refuse_unsaved(type(self), Model, "the methods save and restore")
+
+
+def refuse_unsaved(cls: Any, base: Any, remedy: str) -> None:
+    if cls.fit is not base.fit and cls.restore is base.restore:
+        raise UsageError(f"{cls.__name__} did not save what it learned; give it {remedy}, and run it again")
+
+
+def by_key[T, K, R](
+    items: Sequence[T], key: Callable[[T], K], work: Callable[[K, list[T]], Iterable[R]]
+) -> list[R]:
+    """Call `work` once for each key, with its items, and put the results in the items' order."""
+    keys = list(map(key, items))
+    results = {
+        k: iter(work(k, [i for i, own in zip(items, keys, strict=True) if own == k]))
+        for k in dict.fromkeys(keys)
+    }
+    try:
+        return [next(results[own]) for own in keys]
+    except StopIteration:
+        raise DataError("the model gave fewer outputs than it was given examples") from None

@@ -1,22 +1,157 @@
-"""Prediction in which a model's own goals and topics stand in for the gold ones."""
+"""Understand, plan, look up, say: a model that is a choice of parts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar
 
-from msgspec.structs import replace
+from msgspec import defstruct
+from msgspec.structs import asdict, fields, replace
 
-from mgcrs_data.models.base import Model
-from mgcrs_data.tasks import Example, Output, TopicChoice
+from mgcrs_data.corpus import Item, Turn
+from mgcrs_data.errors import UsageError
+from mgcrs_data.models.base import CPU, Context, Hardware, Likelihood, Model, Settings, Training, by_key
+from mgcrs_data.models.facts import FactStore
+from mgcrs_data.models.lookup import look_up
+from mgcrs_data.models.parts import KINDS, Network, Part, Plan, Tracker
+from mgcrs_data.models.ranking.item_index import item_index
+from mgcrs_data.models.state import read_state, write_state
+from mgcrs_data.tasks import TASKS, Example, Output, Sample, get_task, goals_of, topics_of
+from mgcrs_data.tasks.outputs import RANKING, REPLY, TOPICS
+
+_FACTS = "facts.msgpack"
 
 
-def predict_pipeline(model: Model, examples: Sequence[Example]) -> list[Output]:
-    """As `model.predict`, but `topic` and `item` see nothing of their own turn."""
-    posed = list(examples)
-    planned = [index for index, example in enumerate(posed) if example.task in ("topic", "item")]
-    goals = model.predict([replace(posed[index], task="goal", goals=(), topics=()) for index in planned])
-    for index, output in zip(planned, goals, strict=True):
-        posed[index] = replace(posed[index], goals=tuple(output) if isinstance(output, tuple | list) else ())
-    items = [index for index in planned if posed[index].task == "item"]
-    topics = model.predict([replace(posed[index], task="topic", topics=()) for index in items])
-    for index, output in zip(items, topics, strict=True):
-        posed[index] = replace(posed[index], topics=output.chosen if isinstance(output, TopicChoice) else ())
-    return model.predict(posed)
+def kinds_for(name: str) -> tuple[str, ...]:
+    """The kinds of part that a task's examples must pass through."""
+    task = get_task(name)
+    if task.output is REPLY:
+        return ("generator",) if "acts" in task.given else ("policy", "generator")
+    return ("ranker" if task.output is RANKING else "nlu" if task.speaker == "user" else "policy",)
+
+
+class Pipeline(Model):
+    part_types: ClassVar[Mapping[str, type[Part]]] = {}
+
+    @staticmethod
+    @cache
+    def of(*parts: type[Part]) -> type[Pipeline]:
+        """The model of these parts. Its settings are the name of each kind's part, and all the parts' own."""
+        chosen = {part.kind: part for part in parts}
+        own = {f.name: (f.name, f.type, f.default) for part in parts for f in fields(part.settings_type)}
+        listed = [*((kind, str, "none") for kind in KINDS), *own.values()]
+        members = {
+            "part_types": chosen,
+            "settings_type": defstruct("PipelineSettings", listed, bases=(Settings,), frozen=True),
+            "tasks": tuple(task for task in TASKS if chosen.keys() >= set(kinds_for(task))),
+        }
+        return type("Pipeline", (Pipeline,), members)
+
+    def __init__(self, settings: Settings, context: Context) -> None:
+        needed = {kind for task in context.tasks for kind in kinds_for(task)}
+        if "generator" in needed:  # A model that replies can chat. One that plans its reply picks the item.
+            plans_replies = any(len(kinds_for(task)) > 1 for task in context.tasks)
+            needed |= {"nlu", "policy", *["ranker"] * plans_replies}
+        needed |= {"tracker", *["network"] * (needed != {"ranker"})}
+        self.parts: dict[str, Any] = {}
+        for kind, part in self.part_types.items():
+            own = part.settings_type(
+                **{f: getattr(settings, f) for f in part.settings_type.__struct_fields__}
+            )
+            if kind in needed and part.is_used(own, context):
+                self.parts[kind] = part(own, context)
+                # A part may resolve a default, such as the backbone for the language.
+                settings = replace(settings, **asdict(self.parts[kind].settings))
+        super().__init__(settings, context)
+        self.tracker: Tracker = self.parts.get("tracker") or Tracker(Settings(), context)
+        self.network: Network = self.parts.get("network") or Network(Settings(), context)
+        for kind in self.parts.keys() - {"tracker", "network"}:
+            self.parts[kind].network = self.network
+
+    @property
+    def learned_tasks(self) -> tuple[str, ...]:
+        return tuple(task for task in self.tasks if self.parts.keys() >= set(kinds_for(task)))
+
+    def fit(self, training: Training) -> None:
+        for part in self.parts.values():
+            part.fit(training)
+            if part is self.tracker:
+                training = self.tracker.track_training(training)
+        if "generator" in self.parts:
+            self.facts = FactStore.fit(training.drawn_samples(self.context.seed, "nlg"))
+
+    def predict(self, examples: Sequence[Example]) -> list[Output]:
+        return [output for output, _ in self._answers(examples)]
+
+    def confidence(self, examples: Sequence[Example]) -> list[float]:
+        return [confidence for _, confidence in self._answers(examples)]
+
+    def _answers(self, examples: Sequence[Example]) -> list[tuple[Output, float]]:
+        if lacking := {example.task for example in examples}.difference(self.learned_tasks):
+            raise UsageError(f"the model has learned {', '.join(self.learned_tasks)}, and not {min(lacking)}")
+        tracked, answers = self.tracker.track(examples), dict[int, tuple[Output, float]]()
+        with self.network.inference():
+            for batch in self.network.read(tracked):
+                answers.update(zip(batch, self._answer([tracked[index] for index in batch]), strict=True))
+        return [answers[index] for index in range(len(examples))]
+
+    def _answer(self, examples: list[Example]) -> list[tuple[Output, float]]:
+        plans = by_key(examples, lambda example: kinds_for(example.task)[0], self._plan)
+        turns = list(zip(examples, plans, strict=True))
+        outputs = by_key(turns, lambda turn: kinds_for(turn[0].task)[-1], self._outputs)
+        return [(output, plan.confidence) for output, plan in zip(outputs, plans, strict=True)]
+
+    def _plan(self, kind: str, examples: list[Example]) -> list[Plan]:
+        if kind == "nlu":
+            return list(self.parts[kind].understand(examples))
+        return list(self.parts[kind].plan(examples)) if kind == "policy" else [Plan(e.acts) for e in examples]
+
+    def _outputs(self, kind: str, turns: list[tuple[Example, Plan]]) -> Sequence[Output]:
+        if kind == "ranker":
+            return list(self.parts[kind].rank([example for example, _ in turns]))
+        if kind == "generator":
+            return list(self.parts[kind].generate([self._look_up(*turn) for turn in turns]))
+        return [plan_output(example, plan) for example, plan in turns]
+
+    def _look_up(self, example: Example, plan: Plan) -> Example:
+        """An offer's item is its topic or, where a corpus keeps the two apart, the catalogue's best."""
+        if "acts" in get_task(example.task).given:
+            return example
+        topic, items = plan.acts[0].topic, tuple[Item, ...]()
+        if plan.offers and topic:
+            items = (Item(topic, topic),)
+        elif plan.offers and "ranker" in self.parts:
+            topics = plan.topics.chosen if plan.topics else topics_of(plan.acts)
+            (ranking,) = self.parts["ranker"].rank(
+                [replace(example, goals=goals_of(plan.acts), topics=topics)]
+            )
+            items = tuple(self.context.catalogue[item_index(self.context).numbers[i]] for i in ranking[:1])
+        return replace(look_up(replace(example, acts=plan.acts), self.facts, self.context), items=items)
+
+    def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood] | None:
+        if "network" not in self.parts:
+            return None
+        tracked = self.tracker.track([sample.example for sample in samples])
+        return self.network.likelihood([Sample(e, s.answer) for e, s in zip(tracked, samples, strict=True)])
+
+    def hardware(self) -> Hardware:
+        return next((own for part in self.parts.values() if (own := part.hardware()) != CPU), CPU)
+
+    def save(self, folder: Path) -> None:
+        if self.facts:
+            write_state(folder / _FACTS, self.facts)
+        for part in self.parts.values():
+            part.save(folder)
+
+    def restore(self, folder: Path) -> None:
+        self.facts = read_state(folder / _FACTS, FactStore) if "generator" in self.parts else None
+        for part in self.parts.values():
+            part.restore(folder)
+
+
+def plan_output(example: Example, plan: Plan) -> Output:
+    """What the example's task asks of a plan: its act, its goals or its topics."""
+    task = get_task(example.task)
+    if task.output is TOPICS and plan.topics:
+        return plan.topics
+    return task.output.gold(Turn(task.speaker, "", acts=plan.acts))

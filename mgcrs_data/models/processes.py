@@ -1,9 +1,11 @@
 """The processes that `torchrun` or `accelerate launch` started for one command. Usually there is one."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
-from importlib import import_module
-from typing import cast
+from datetime import timedelta
+from functools import cache
+from typing import Any, cast
 
 from mgcrs_data.errors import MgcrsError
 
@@ -39,12 +41,25 @@ def on_each[R](work: Callable[[], R]) -> list[R]:
         own: R | MgcrsError = work()
     except MgcrsError as error:
         own = error
-    # By name, since one process alone must get along without torch.
-    results: list[R] = import_module("mgcrs_data.models.neural.hardware").gather(own)
+    from torch import distributed  # One process alone must get along without torch.
+
+    results: list[Any] = [None] * count()
+    distributed.all_gather_object(results, own, _message_group())
     for result in results:
         if isinstance(result, MgcrsError):
             raise result
     return results
+
+
+@cache
+def _message_group() -> Any:
+    """A group of its own, since one process may wait for hours while another predicts."""
+    import torch
+    from accelerate import PartialState
+
+    PartialState(cpu=not torch.accelerator.is_available())  # This connects the processes.
+    atexit.register(torch.distributed.destroy_process_group)
+    return torch.distributed.new_group(backend="gloo", timeout=timedelta(days=7))
 
 
 def on_main[R](work: Callable[[], R]) -> R:

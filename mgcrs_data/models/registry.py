@@ -1,10 +1,11 @@
-"""Models by name, imported only when asked for."""
+"""Models and their parts by name, imported only when asked for."""
 
 import os
 import sys
 import tomllib
 from collections.abc import Mapping
 from importlib import import_module
+from inspect import isabstract
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,30 +13,45 @@ import msgspec
 
 from mgcrs_data.errors import UsageError, needs_extra
 from mgcrs_data.models.base import Context, Model, Settings
+from mgcrs_data.models.parts import KINDS
 from mgcrs_data.resources import resource
 
 DEFAULT_MODEL = "onepass"
+# Modules are named from this package down.
 MODELS = {
-    "previous": "mgcrs_data.models.baselines.previous:Previous",
-    "linear": "mgcrs_data.models.baselines.linear:Linear",
-    "blind": "mgcrs_data.models.baselines.blind:Blind",
-    "retrieval": "mgcrs_data.models.baselines.retrieval:Retrieval",
-    "popular": "mgcrs_data.models.baselines.popular:Popular",
-    "onepass": "mgcrs_data.models.onepass.model:OnePass",
-    "seq2seq": "mgcrs_data.models.reference.seq2seq:Seq2Seq",
-    "unimind-n": "mgcrs_data.models.reference.unimind:UniMind",
-    "encoder": "mgcrs_data.models.reference.encoder:Encoder",
-    "plato-prompt": "mgcrs_data.models.reference.plato:PlatoPrompt",
-    "plato-prompt-e2e": "mgcrs_data.models.reference.plato:PlatoDirect",
-    "causal-lm": "mgcrs_data.models.language.causal:CausalLM",
-    "endpoint": "mgcrs_data.models.language.endpoint:Endpoint",
+    "previous": "baselines.previous:Previous",
+    "popular": "baselines.popular:Popular",
+    "pipeline": "pipeline:Pipeline",
+    "seq2seq": "papers.seq2seq:Seq2Seq",
+    "unimind-n": "papers.unimind:UniMind",
+    "encoder": "papers.encoder:Encoder",
+    "plato-prompt": "papers.plato:PlatoPrompt",
+    "plato-prompt-e2e": "papers.plato:PlatoDirect",
+    "causal-lm": "llm.causal:CausalLM",
+    "endpoint": "llm.endpoint:Endpoint",
 }
+PARTS = {
+    "tracker": {"linear": "nlu.tracker:LinearTracker", "blind": "nlu.blind:BlindTracker"},
+    "network": {"onepass": "neural.onepass.network:OnePass"},
+    "nlu": {"linear": "nlu.linear:LinearNLU"},
+    "policy": {"linear": "policy.linear:LinearPolicy"},
+    "ranker": {"linear": "ranking.items:LinearRanker"},
+    "generator": {"retrieval": "nlg.retrieval:Retrieval", "reranker": "nlg.reranker:Reranker"},
+}
+# Classes that were passed as objects. One from a notebook or a function cannot be imported by its name.
+_PASSED: dict[str, type] = {}
 
 
-class _Preset(msgspec.Struct, forbid_unknown_fields=True):
+class Preset(msgspec.Struct, forbid_unknown_fields=True):
     model: str
     description: str = ""
     settings: dict[str, Any] = {}
+
+    @property
+    def user_classes(self) -> list[str]:
+        """Each `module:Class` that it names. Resolving it runs their code."""
+        parts = [self.settings.get(kind) for kind in KINDS if self.model == "pipeline"]
+        return [name for name in map(str, (self.model, *parts)) if ":" in name]
 
 
 class Recipe(NamedTuple):
@@ -45,6 +61,7 @@ class Recipe(NamedTuple):
     model: str
     cls: type[Model]
     settings: Settings
+    user_classes: list[str]
 
     def create(self, context: Context) -> Model:
         return self.cls(self.settings, context)
@@ -52,58 +69,67 @@ class Recipe(NamedTuple):
 
 def presets() -> dict[str, Path]:
     """The presets that ship with the package."""
-    return {path.stem: path for path in sorted(resource("benchmarks", "presets").glob("*.toml"))}
+    return {path.stem: path for path in sorted(resource("presets").glob("*.toml"))}
 
 
-def resolve(name: str, settings: Mapping[str, Any] | None = None) -> Recipe:
-    """Find a model, a preset, a preset's file or `module:Class`. Settings may be text, as `--set` gives."""
-    model, values = name, dict(settings or {})
-    if name not in MODELS and (name in presets() or name.endswith(".toml")):
-        path = presets().get(name, Path(name))
-        preset = _read_preset(path)
-        name, model, values = path.stem, preset.model, preset.settings | values
-    cls = _model_class(model)
+def name_of(given: Any) -> Any:
+    """A class as `module:Class`, and anything else as it is."""
+    if not isinstance(given, type):
+        return given
+    _PASSED[name := f"{given.__module__}:{given.__name__}"] = given
+    return name
+
+
+def expand(name: str, settings: Mapping[str, Any] | None = None) -> Preset:
+    """The model behind a name, with the settings of its presets and then these. Nothing is imported."""
+    values = {key: name_of(value) for key, value in (settings or {}).items()}
+    if name in MODELS or not (name in presets() or name.endswith(".toml")):
+        return Preset(name, settings=values)
+    path = presets().get(name, Path(name))
     try:
-        return Recipe(name, model, cls, msgspec.convert(values, cls.settings_type, strict=False))
+        preset = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Preset)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the preset {path}: {error}") from error
+    if preset.model not in (known := [*MODELS, *presets()]):
+        raise UsageError(f"{path}: a preset's model is one of {', '.join(known)}, not {preset.model!r}")
+    return expand(preset.model, preset.settings | values)
+
+
+def resolve(model: str | type[Model], settings: Mapping[str, Any] | None = None) -> Recipe:
+    """Find a model, a preset, a preset's file or a class. Settings may be text, as `--set` gives."""
+    preset = expand(name := name_of(model), settings)
+    name = Path(name).stem if name.endswith(".toml") else name
+    cls = _class(preset.model, "model", Model, MODELS, f"a preset's file, {', '.join(presets())}, ")
+    if preset.model == "pipeline":
+        chosen = {kind: str(preset.settings.get(kind, "none")) for kind in KINDS}
+        parts = (
+            _class(part, k, KINDS[k], PARTS[k], "none, ") for k, part in chosen.items() if part != "none"
+        )
+        cls = cls.of(*parts)
+    try:
+        values = msgspec.convert(preset.settings, cls.settings_type, strict=False)
     except msgspec.ValidationError as error:
         known = ", ".join(cls.settings_type.__struct_fields__) or "none"
         raise UsageError(f"bad setting for {name}: {error}. Its settings are: {known}") from error
+    return Recipe(name, preset.model, cls, values, preset.user_classes)
 
 
-def _read_preset(path: Path) -> _Preset:
-    """A preset's model may be a preset that ships, whose settings it then adds to."""
-    try:
-        preset = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _Preset)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot read the preset {path}: {error}") from error
-    if preset.model in MODELS:
-        return preset
-    if preset.model not in presets():  # A preset is data, so it cannot name code to import.
-        known = ", ".join([*MODELS, *presets()])
-        raise UsageError(f"{path}: a preset's model is one of {known}, not {preset.model!r}")
-    parent = _read_preset(presets()[preset.model])
-    return _Preset(parent.model, preset.description, parent.settings | preset.settings)
-
-
-def _model_class(model: str) -> type[Model]:
-    module, _, attribute = MODELS.get(model, model).partition(":")
+def _class(name: str, kind: str, base: type, registry: Mapping[str, str], others: str) -> Any:
+    module, _, attribute = registry.get(name, name).partition(":")
+    if name in registry:
+        with needs_extra("models", f"the {kind} {name}"):
+            return getattr(import_module(f"{__package__}.{module}"), attribute)
     if not (module and attribute):
-        known = ", ".join([*MODELS, *presets()])
-        raise UsageError(f"unknown model {model!r}; use a preset's file, module:Class, or one of: {known}")
-    if model in MODELS:
-        with needs_extra("models", f"the model {model}"):
-            cls = getattr(import_module(module), attribute)
-    else:
-        cls = _users_class(module, attribute)
-    if not (isinstance(cls, type) and issubclass(cls, Model)) or cls.__abstractmethods__:
-        raise UsageError(f"{model} is not a subclass of mgcrs_data.models.Model with a predict method")
-    return cls
-
-
-def _users_class(module: str, attribute: str) -> object:
+        raise UsageError(
+            f"unknown {kind} {name!r}; use one of: {', '.join(registry)}, {others}or module:Class"
+        )
     if os.curdir not in sys.path:  # A console script does not search the folder that it is run in.
         sys.path.append(os.curdir)
     try:
-        return getattr(import_module(module), attribute)
+        cls = _PASSED.get(name) or getattr(import_module(module), attribute)
     except (ImportError, AttributeError, TypeError) as error:
-        raise UsageError(f"cannot load {module}:{attribute}: {error}") from error
+        raise UsageError(f"cannot load {name}: {error}") from error
+    if not (isinstance(cls, type) and issubclass(cls, base)) or isabstract(cls):
+        methods = ", ".join(getattr(base, "__abstractmethods__", ()))
+        raise UsageError(f"{name} is not a subclass of mgcrs_data.models.{base.__name__} that has {methods}")
+    return cls

@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from mgcrs_data.metrics.tokens import tokenize
+from mgcrs_data.models.base import Positive, Settings
 
 Features = dict[str, float]
 _MOST_FEATURES = 100_000
@@ -24,14 +25,14 @@ def words(text: str, prefix: str, weight: float = 1.0) -> Features:
     return dict.fromkeys((prefix + gram for gram in grams), weight / len(grams) ** 0.5)
 
 
-class Space(Struct):
+class TfIdf(Struct):
     """The features that occur at least twice in training, weighted by inverse document frequency."""
 
     columns: dict[str, int]
     idf: np.ndarray
 
     @classmethod
-    def fit(cls, rows: Sequence[Features]) -> Space:
+    def fit(cls, rows: Sequence[Features]) -> TfIdf:
         counts = Counter(chain.from_iterable(rows)).most_common(_MOST_FEATURES)
         kept = [(name, count) for name, count in counts if count > 1 or len(rows) < 50]
         idf = 1 + np.log((1 + len(rows)) / (1 + np.array([count for _, count in kept], np.float32)))
@@ -77,20 +78,28 @@ class Logistic(Struct):
         return np.asarray(expit(matrix @ self.weights + self.biases))
 
 
-class Ranker(Struct):
+class RankerSettings(Settings, frozen=True, kw_only=True):
+    ranker_strength: Positive = 3.0  # The inverse of the L2 penalty.
+
+
+class CandidateRanker(Struct):
     """Gives each of a turn's candidates the probability that it is right."""
 
-    space: Space
+    space: TfIdf
     model: Logistic
 
     @classmethod
-    def fit(cls, candidates: Sequence[dict[str, Features]], right: Sequence[Collection[str]]) -> Ranker:
+    def fit(
+        cls,
+        candidates: Sequence[dict[str, Features]],
+        right: Sequence[Collection[str]],
+        settings: RankerSettings,
+    ) -> CandidateRanker:
         rows = [features for turn in candidates for features in turn.values()]
         truth = (name in names for turn, names in zip(candidates, right, strict=True) for name in turn)
-        space = Space.fit(rows)
-        return cls(
-            space, Logistic.fit(space.matrix(rows), [[i for i, true in enumerate(truth) if true]], 3.0)
-        )
+        space = TfIdf.fit(rows)
+        positives = [row for row, true in enumerate(truth) if true]
+        return cls(space, Logistic.fit(space.matrix(rows), [positives], settings.ranker_strength))
 
     def rank(self, candidates: Sequence[dict[str, Features]]) -> list[dict[str, float]]:
         """For each turn, its candidates from the likeliest down."""

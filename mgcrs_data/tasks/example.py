@@ -1,4 +1,4 @@
-"""What a model is asked, and what it answers."""
+"""What a model is asked."""
 
 from typing import Literal, get_args
 
@@ -6,10 +6,6 @@ from msgspec import Struct
 
 from mgcrs_data.corpus.model import Act, Item, ProfileEntry, Triple, Turn
 
-ScoredTask = Literal["nlu", "dap", "nlg", "goal", "topic", "item", "response"]
-Task = Literal[ScoredTask, "kbqa"]
-TASKS: tuple[ScoredTask, ...] = get_args(ScoredTask)
-REPLY_TASKS: tuple[Task, ...] = ("nlg", "response", "kbqa")
 # What earlier turns carry: their gold labels, as in the papers, or only what a deployed bot has.
 History = Literal["gold", "text"]
 HISTORIES: tuple[History, ...] = get_args(History)
@@ -20,7 +16,7 @@ class Example(Struct, frozen=True, kw_only=True, gc=False):
 
     dialogue: str
     turn: int
-    task: Task
+    task: str
     language: str
     situation: str | None = None
     profile: tuple[ProfileEntry, ...] = ()  # under gold history, with what the earlier turns added
@@ -40,28 +36,6 @@ class Example(Struct, frozen=True, kw_only=True, gc=False):
         return next((turn.acts for turn in reversed(self.history) if turn.acts), ())
 
 
-class TopicChoice(Struct, frozen=True, forbid_unknown_fields=True):
-    """The topics that a model would take up, and its candidates, best first."""
-
-    chosen: tuple[str, ...]
-    ranked: tuple[str, ...]
-
-
-# None is the answer of a model whose text could not be parsed. It counts as wrong.
-Output = Act | str | tuple[str, ...] | TopicChoice | None
-
-OUTPUT_TYPES: dict[Task, object] = {
-    "nlu": Act,
-    "dap": Act,
-    "nlg": str,
-    "goal": tuple[str, ...],
-    "topic": TopicChoice,
-    "item": tuple[str, ...],
-    "response": str,
-    "kbqa": str,
-}
-
-
 def goals_of(acts: tuple[Act, ...]) -> tuple[str, ...]:
     """The distinct goals of some acts; their types in a corpus that has no goals."""
     return tuple(dict.fromkeys(act.goal_or_type for act in acts))
@@ -69,31 +43,3 @@ def goals_of(acts: tuple[Act, ...]) -> tuple[str, ...]:
 
 def topics_of(acts: tuple[Act, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(act.topic for act in acts if act.topic))
-
-
-class Sample(Struct, frozen=True, gc=False):
-    """An example with the turn that answers it. Models get these to learn from, never to predict."""
-
-    example: Example
-    answer: Turn
-    _labelled: Example | None = None
-
-    @property
-    def labelled(self) -> Example:
-        """The example with the gold labels of its history, which under `--history text` it lacks."""
-        return self._labelled or self.example
-
-    @property
-    def gold(self) -> Output:
-        """The output that is exactly right."""
-        match self.example.task:
-            case "nlu" | "dap":
-                return self.answer.acts[0]
-            case "goal":
-                return goals_of(self.answer.acts)
-            case "topic":
-                return TopicChoice(topics_of(self.answer.acts), topics_of(self.answer.acts))
-            case "item":
-                return tuple(item.id for item in self.answer.items)
-            case "nlg" | "response" | "kbqa":
-                return self.answer.text

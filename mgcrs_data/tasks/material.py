@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from mgcrs_data.corpus import Corpus, Dialogue, draw
-from mgcrs_data.tasks.example import History, Sample, Task
-from mgcrs_data.tasks.views import samples
+from mgcrs_data.tasks.example import History
+from mgcrs_data.tasks.views import Sample, samples
 
 Edit = Callable[[list[Sample]], list[Sample]]
 
@@ -29,10 +29,10 @@ class Material:
         """Whether it has given out any sample."""
         return bool(self._read)
 
-    def samples(self, *tasks: Task) -> list[Sample]:
+    def samples(self, *tasks: str) -> list[Sample]:
         return [sample for group in self.by_dialogue(*tasks) for sample in group]
 
-    def by_dialogue(self, *tasks: Task) -> Iterator[list[Sample]]:
+    def by_dialogue(self, *tasks: str) -> Iterator[list[Sample]]:
         """The samples of each dialogue that has any."""
         for dialogue in self._dialogues:
             if group := samples([dialogue], tasks, self.background, self.history):

@@ -30,17 +30,15 @@ def without_background_keys(dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, profile=visible(dialogue.profile), turns=turns)
 
 
-def new_items(corpus: str, history: Sequence[Turn], turn: Turn) -> tuple[Item, ...]:
-    """The turn's items that no earlier turn names, in its text or in its labels."""
-    if corpus in FORMATS and any(act.goal in FORMATS[corpus].itemless_goals for act in turn.acts[:1]):
-        return ()
+def with_new_items(corpus: str, history: Sequence[Turn], turn: Turn) -> Turn:
+    """The turn with those of its items that no earlier turn names, in its text or in its labels."""
+    itemless = corpus in FORMATS and any(a.goal in FORMATS[corpus].itemless_goals for a in turn.acts[:1])
+    if itemless or not turn.items:
+        return replace(turn, items=())
     text = "\n".join(past.text for past in history)
     labels = {bare(name) for past in history for name in _labelled_names(past)}
-    return tuple(
-        item
-        for item in turn.items
-        if labels.isdisjoint((bare(item.name), bare(item.title))) and not _is_named(item, text)
-    )
+    new = (item for item in turn.items if labels.isdisjoint((bare(item.name), bare(item.title))))
+    return replace(turn, items=tuple(item for item in new if not _is_named(item, text)))
 
 
 def _labelled_names(turn: Turn) -> list[str]:

@@ -1,37 +1,39 @@
 """From dialogues to examples: the one place that decides what a model may see."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from mgcrs_data.corpus.identity import bare
-from mgcrs_data.corpus.model import PAIRS_CORPUS, Dialogue, Speaker, Turn
-from mgcrs_data.tasks.example import Example, History, Sample, Task, goals_of, topics_of
-from mgcrs_data.tasks.shortcuts import new_items, without_background_keys
-
-# What a turn needs in order to be an example of a task: its speaker, and the field that holds the answer.
-_NEEDS: dict[Task, tuple[Speaker, str]] = {
-    "nlu": ("user", "acts"),
-    "dap": ("bot", "acts"),
-    "nlg": ("bot", "text"),
-    "goal": ("bot", "acts"),
-    "topic": ("bot", "acts"),
-    "item": ("bot", "items"),
-    "response": ("bot", "text"),
-}
+from mgcrs_data.corpus.model import PAIRS_CORPUS, Dialogue, Turn
+from mgcrs_data.tasks.definitions.kbqa import KBQA
+from mgcrs_data.tasks.example import Example, History
+from mgcrs_data.tasks.outputs import Output
+from mgcrs_data.tasks.registry import get_task
+from mgcrs_data.tasks.shortcuts import without_background_keys
 
 
-def needs(task: Task) -> str:
-    """What a corpus lacks if it has no example of a task."""
-    if task == "item":
-        return "bot turns with items that the dialogue has not named before"
-    return "{} turns with {}".format(*_NEEDS[task]) if task in _NEEDS else "KB-QA pairs"
+class Sample(Struct, frozen=True, gc=False):
+    """An example with the turn that answers it. Models get these to learn from, never to predict."""
+
+    example: Example
+    answer: Turn
+    _labelled: Example | None = None
+
+    @property
+    def labelled(self) -> Example:
+        """The example with the gold labels of its history, which under `--history text` it lacks."""
+        return self._labelled or self.example
+
+    @property
+    def gold(self) -> Output:
+        """The output that is exactly right."""
+        return get_task(self.example.task).output.gold(self.answer)
 
 
 def samples(
     dialogues: Iterable[Dialogue],
-    tasks: Sequence[Task],
+    tasks: Sequence[str],
     background: bool = False,
     history: History = "gold",
     *,
@@ -49,7 +51,7 @@ def samples(
 
 
 def _dialogue_samples(
-    dialogue: Dialogue, tasks: Sequence[Task], background: bool, history: History, earlier_rules: bool
+    dialogue: Dialogue, tasks: Sequence[str], background: bool, history: History, earlier_rules: bool
 ) -> Iterator[Sample]:
     if dialogue.corpus == PAIRS_CORPUS:
         yield from _kbqa_samples(dialogue, tasks)
@@ -58,21 +60,17 @@ def _dialogue_samples(
         dialogue = without_background_keys(dialogue)
     turns = tuple(map(_redacted, dialogue.turns))
     texts = tuple(map(_unlabelled, turns)) if history == "text" else ()
+    records = [task for task in map(get_task, tasks) if task is not KBQA]
     for number, turn in enumerate(turns):
         context = None
-        for task in tasks:
-            if task not in _NEEDS or turn.speaker != _NEEDS[task][0]:
-                continue
-            answer = turn
-            if task == "item" and turn.items and not earlier_rules:
-                answer = replace(turn, items=new_items(dialogue.corpus, turns[:number], turn))
-            if getattr(answer, _NEEDS[task][1]):
+        for task in (task for task in records if task.speaker == turn.speaker):
+            answer = turn if earlier_rules else task.answer(dialogue.corpus, turns[:number], turn)
+            if getattr(answer, task.output.label):
                 context = context or _context(dialogue, turns[:number], background)
-                example = replace(context, task=task, **_given(task, turn))
+                example = replace(context, task=task.name, **task.given_of(turn))
                 if history == "text":
-                    yield Sample(
-                        replace(example, history=texts[:number], profile=dialogue.profile), answer, example
-                    )
+                    unlabelled = replace(example, history=texts[:number], profile=dialogue.profile)
+                    yield Sample(unlabelled, answer, example)
                 else:
                     yield Sample(example, answer)
 
@@ -93,12 +91,12 @@ def _context(dialogue: Dialogue, history: tuple[Turn, ...], background: bool) ->
     )
 
 
-def example_at(dialogue: Dialogue, turn: int, task: Task, background: bool = False) -> Example:
+def example_at(dialogue: Dialogue, turn: int, task: str, background: bool = False) -> Example:
     """The example of a turn that need not have its answer yet, as in a chat or before annotation."""
     if not background:
         dialogue = without_background_keys(dialogue)
     context = _context(dialogue, tuple(map(_redacted, dialogue.turns[:turn])), background)
-    given = _given(task, dialogue.turns[turn]) if turn < len(dialogue.turns) else {}
+    given = get_task(task).given_of(dialogue.turns[turn]) if turn < len(dialogue.turns) else {}
     return replace(context, task=task, **given)
 
 
@@ -121,27 +119,10 @@ def _unlabelled(turn: Turn) -> Turn:
     return Turn(turn.speaker, turn.text)
 
 
-def _given(task: Task, turn: Turn) -> dict[str, Any]:
-    """What a task sees of its own turn."""
-    match task:
-        case "nlu":
-            return {"utterance": turn.text}
-        case "nlg":
-            return {"acts": turn.acts, "items": turn.items, "knowledge": turn.knowledge}
-        case "topic":
-            return {"goals": goals_of(turn.acts)}
-        case "item":
-            names = {bare(n) for item in turn.items for n in (item.id, item.name, item.title)}
-            topics = tuple(topic for topic in topics_of(turn.acts) if bare(topic) not in names)
-            return {"goals": goals_of(turn.acts), "topics": topics}
-        case _:
-            return {}
-
-
-def _kbqa_samples(pair: Dialogue, tasks: Collection[Task]) -> Iterator[Sample]:
-    if "kbqa" in tasks and len(pair.turns) == 2:
+def _kbqa_samples(pair: Dialogue, tasks: Collection[str]) -> Iterator[Sample]:
+    if KBQA.name in tasks and len(pair.turns) == 2:
         question, answer = pair.turns
         example = Example(
-            dialogue=pair.id, turn=1, task="kbqa", language=pair.language, utterance=question.text
+            dialogue=pair.id, turn=1, task=KBQA.name, language=pair.language, utterance=question.text
         )
         yield Sample(example, Turn("bot", answer.text))

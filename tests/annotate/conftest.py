@@ -10,9 +10,9 @@ import pytest
 from mgcrs_data import annotate, bench, corpus, formats, graph
 from mgcrs_data.annotate import forms
 from mgcrs_data.annotate.forms.results import chosen
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Answer
-from mgcrs_data.annotate.team import Annotator, Login, Server, Team
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger_schema import Answer
+from mgcrs_data.annotate.server.team import Annotator, Login, Server, Team
 from mgcrs_data.demo import SAMPLE
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mgcrs_data.annotate.aggregation import Tie, aggregate
 from mgcrs_data.annotate.fields import fields_of
-from mgcrs_data.annotate.records import Answer
+from mgcrs_data.annotate.ledger_schema import Answer
+from mgcrs_data.annotate.merging.aggregation import Tie, aggregate
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 
 

@@ -7,7 +7,7 @@ from label_studio_sdk.label_interface import LabelInterface
 
 from mgcrs_data.annotate import forms
 from mgcrs_data.annotate.forms.results import chosen, typed
-from mgcrs_data.annotate.records import Answer, FormName, Item
+from mgcrs_data.annotate.ledger_schema import Answer, FormName, Item
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 
 ITEM = Item("key", "", candidates={"A": ("x", "y"), "$B": ("<z>",)}, attributes=("x", "<z>"))

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from mgcrs_data import annotate
 from mgcrs_data.annotate.forms.results import chosen
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Answer
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger_schema import Answer
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry, Turn
 from mgcrs_data.graph import Graph, GraphRow
 

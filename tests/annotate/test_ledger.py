@@ -4,7 +4,7 @@ import pytest
 from builders import dialogue
 
 from mgcrs_data import annotate
-from mgcrs_data.annotate.ledger import Ledger
+from mgcrs_data.annotate.ledger.store import Ledger
 from mgcrs_data.corpus import Act
 from mgcrs_data.errors import DataError
 

@@ -8,8 +8,8 @@ from builders import dialogue
 
 from mgcrs_data import annotate, load
 from mgcrs_data.annotate import forms
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Answer
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger_schema import Answer
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Turn, validate
 from mgcrs_data.graph import Graph, GraphRow
 

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mgcrs_data import annotate, load, models
-from mgcrs_data.annotate.assignment import assign
 from mgcrs_data.annotate.items.candidates import Lexicon
 from mgcrs_data.annotate.items.prefill import guesses
-from mgcrs_data.annotate.records import Item, Subject
+from mgcrs_data.annotate.ledger_schema import Item, Subject
+from mgcrs_data.annotate.pushing.assignment import assign
 from mgcrs_data.corpus import TYPES, Act, Corpus, Turn
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph import Graph, GraphRow

@@ -14,7 +14,7 @@ from builders import dialogue
 from mgcrs_data import load
 from mgcrs_data.annotate.server import install
 from mgcrs_data.annotate.server.process import running
-from mgcrs_data.annotate.team import Server, Team, team_file
+from mgcrs_data.annotate.server.team import Server, Team, team_file
 from mgcrs_data.corpus import Act
 
 HELLO, ASK, TELL = Act("chitchat"), Act("qa", "霸王别姬", ("导演",)), Act("knowledge", "霸王别姬", ("导演",))

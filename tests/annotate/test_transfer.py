@@ -10,8 +10,8 @@ from builders import dialogue
 
 from mgcrs_data import annotate
 from mgcrs_data.annotate import forms
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.records import Answer
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger_schema import Answer
 from mgcrs_data.annotate.server import studio, transfer
 from mgcrs_data.annotate.server.studio import Studio
 from mgcrs_data.corpus import Act, Turn

@@ -57,7 +57,7 @@ def test_an_archive_gives_the_bytes_of_its_folder(clean, write, mgcrs, tmp_path,
 
 
 @pytest.mark.parametrize("format_", ["durecdial", "tgredial", "mixedfs", "auto"])
-@pytest.mark.parametrize("whole_folder", [False, True])
+@pytest.mark.parametrize("atomic_folder", [False, True])
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -70,10 +70,10 @@ def test_an_archive_gives_the_bytes_of_its_folder(clean, write, mgcrs, tmp_path,
         (b"%PDF-1.7", "PDF"),
     ],
 )
-def test_a_file_that_is_not_the_data_is_named_for_what_it_is(write, format_, whole_folder, content, cause):
+def test_a_file_that_is_not_the_data_is_named_for_what_it_is(write, format_, atomic_folder, content, cause):
     path = write("dev.json", content)
     with pytest.raises(DataError, match=rf"dev\.json.*{cause}"):
-        convert(format_, path.parent if whole_folder else path, skip_invalid=True)
+        convert(format_, path.parent if atomic_folder else path, skip_invalid=True)
 
 
 @pytest.mark.parametrize(

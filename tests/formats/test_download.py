@@ -31,7 +31,8 @@ def replies(monkeypatch, tmp_path):
         monkeypatch.setenv("MGCRS_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "my cache"))
-        monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0))
+        monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
+        monkeypatch.delenv("MGCRS_CACHE", raising=False)
         monkeypatch.chdir(tmp_path)
         yield queue
         server.shutdown()
@@ -48,7 +49,7 @@ def test_a_download_is_retried_cached_and_converted_by_the_printed_command(repli
     replies += [(503, b"", 0), (200, archive, 100_000), (200, archive, None)]
     result = mgcrs("download", "dulemon")
     assert "licence: none stated" in result.stderr
-    assert "cut off; trying again" in result.stderr
+    assert not replies
     assert "there already" in mgcrs("download", "dulemon").stderr
     mgcrs(*shlex.split(result.stdout)[1:])
     assert len(mgcrs_data.load("dulemon.parquet@dev")) == 300
@@ -58,7 +59,7 @@ def test_a_download_is_retried_cached_and_converted_by_the_printed_command(repli
     ("answers", "message"),
     [
         ([(404, b"", 0)], "404"),
-        ([(500, b"", 0)] * 3, "Fetch it by hand"),
+        ([(500, b"", 0)] * 4, "Fetch it by hand"),
         ([(200, b"<html>Sign in</html>", None)], "web page"),
         ([(200, b"version https://git-lfs.github.com/spec/v1", None)], "Git LFS pointer"),
     ],

@@ -144,11 +144,11 @@ def test_the_command_writes_the_rejects_beside_the_graph_with_their_lines(mgcrs,
 
 
 @pytest.mark.parametrize("option", ["-o", "--rejects"])
-@pytest.mark.parametrize("whole_folder", [False, True])
-def test_no_output_replaces_a_source(mgcrs, table, tmp_path, option, whole_folder):
+@pytest.mark.parametrize("atomic_folder", [False, True])
+def test_no_output_replaces_a_source(mgcrs, table, tmp_path, option, atomic_folder):
     source = table("a.csv", "star,甲,职业,演员")
     before = source.read_bytes()
-    named = tmp_path if whole_folder else source
+    named = tmp_path if atomic_folder else source
     mgcrs("kg", "build", named, "-o", tmp_path.parent / "g.parquet", option, source, status=2)
     assert source.read_bytes() == before
 

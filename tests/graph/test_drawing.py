@@ -2,8 +2,8 @@ import pytest
 
 from mgcrs_data.formats import convert
 from mgcrs_data.graph import build
-from mgcrs_data.graph.drawing import draw
-from mgcrs_data.graph.paths import neighbourhood_rows
+from mgcrs_data.graph.exporting.drawing import draw
+from mgcrs_data.graph.exporting.subgraphs import neighbourhood_rows
 
 READ = """() => [...document.querySelectorAll("svg")].map(svg => {
     const texts = g => [...g.querySelectorAll("text")].map(text => text.textContent);

@@ -1,8 +1,8 @@
 import pytest
 from builders import dialogue
-from mgcrs_data._benchmarks.graph_linking import evaluate, half
 from msgspec.structs import replace
 
+from benchmarks.graph_linking import evaluate, half
 from mgcrs_data.corpus import Act, Corpus, Item, Turn
 from mgcrs_data.formats import convert
 from mgcrs_data.graph import build, link

@@ -5,7 +5,7 @@ import pytest
 from mgcrs_data import corpus
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph import Graph, GraphRow, Ontology, qa
-from mgcrs_data.graph.questions import forms, templates
+from mgcrs_data.graph.kbqa.templates import forms, templates
 
 KG_FS = Ontology.load()
 

@@ -15,7 +15,7 @@ from mgcrs_data.models import Context, Training, resolve
 from mgcrs_data.tasks import Material
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="package", autouse=True)
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MGCRS_CACHE", str(tmp_path_factory.mktemp("cache")))
@@ -31,7 +31,7 @@ def float32(monkeypatch):
 @pytest.fixture(scope="session")
 def backbones(tmp_path_factory, sample):
     """Tiny `bert`, `bart`, `t5` and `llama` folders, whose small vocabulary makes them quick."""
-    from mgcrs_data._benchmarks.random_backbones import make_backbones
+    from benchmarks.random_backbones import make_backbones
 
     folders = make_backbones(tmp_path_factory.mktemp("backbones"), sample, tiny=True)
     return {kind: str(folder) for kind, folder in folders.items()}

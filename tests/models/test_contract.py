@@ -11,11 +11,11 @@ from mgcrs_data.bench.answering import turn_by_turn
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, Turn
 from mgcrs_data.graph import Graph, GraphRow
 from mgcrs_data.models import Context, Model, Settings, Training, load_model, resolve, save_model
-from mgcrs_data.models.planning.tracking import TrackingModel
-from mgcrs_data.models.registry import MODELS
+from mgcrs_data.models.registry import MODELS, PARTS
 from mgcrs_data.tasks import TASKS, Material, Sample, samples
 
-NAMES = [*MODELS, "popular-topics"]
+PIPELINES = ["linear", "blind", "retrieval", "onepass"]
+NAMES = [*(name for name in MODELS if name != "pipeline"), *PIPELINES, "popular-topics"]
 # Each model takes those of these settings that it has.
 SMALL = {"epochs": 1, "tuning_epochs": 1, "learning_rate": 1e-3, "batch_size": 32, "max_source": 40}
 SMALL |= {"max_target": 4, "url": "http://localhost/v1", "cache": False}
@@ -39,7 +39,7 @@ def _a_server_whose_reply_is_a_hash_of_the_request():
         return hashlib.sha256(json.dumps(request["messages"]).encode()).hexdigest()
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("mgcrs_data.models.language.client.Client.complete", complete)
+        patch.setattr("mgcrs_data.models.llm.client.Client.complete", complete)
         yield
 
 
@@ -56,8 +56,7 @@ def created(name, request, dialogues, history="gold", graph=None):
 
 
 # Text history shows a model less, so only those that then label the turns themselves could leak anew.
-TRACKING = [name for name in NAMES if issubclass(resolve(name).cls, TrackingModel)]
-SETUPS = [*((name, "gold") for name in NAMES), *((name, "text") for name in TRACKING)]
+SETUPS = [*((name, "gold") for name in NAMES), *((name, "text") for name in PIPELINES)]
 
 
 @pytest.fixture(scope="module", params=SETUPS, ids=" with ".join)
@@ -122,6 +121,12 @@ def test_asking_at_once_gives_what_asking_turn_by_turn_does(trained, sample):
     _, model = trained
     examples = [example for source in sample[20:22] for example in posed(model, source) if example.turn < 5]
     assert model.predict(examples) == turn_by_turn(model.predict, examples)
+
+
+def test_every_part_of_the_registry_is_in_one_of_these_models():
+    settings = [resolve(name).settings for name in PIPELINES]
+    for kind, parts in PARTS.items():
+        assert parts.keys() <= {getattr(one, kind) for one in settings}
 
 
 class Copier(Model):

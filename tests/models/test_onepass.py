@@ -8,9 +8,9 @@ from mgcrs_data import bench
 from mgcrs_data.corpus import Act, Corpus, Triple, Turn
 from mgcrs_data.errors import WeightsUnavailableError
 from mgcrs_data.models import Context, Training, resolve
-from mgcrs_data.models.onepass.batching import inputs_of
-from mgcrs_data.models.onepass.layout import lay_out, stretches
-from mgcrs_data.models.onepass.pieces import Speller, joined
+from mgcrs_data.models.neural.onepass.batching import inputs_of
+from mgcrs_data.models.neural.onepass.layout import lay_out, stretches
+from mgcrs_data.models.neural.onepass.pieces import PieceTokenizer, joined
 from mgcrs_data.tasks import TASKS, Material, samples
 
 ALONE = {"network_weight": 1e6, "neighbours": 0, "samples": 1}
@@ -69,7 +69,8 @@ def test_no_state_in_a_packed_dialogue_depends_on_a_later_turn(overfitted, sampl
     examples = [s.example for s in samples(sample[:1], ["nlu", "dap"])]
     with torch.no_grad():
         states = [
-            overfitted.network.eval().read(inputs_of([lay_out(e, overfitted.speller)])) for e in examples
+            overfitted.network.transformer.eval().read(inputs_of([lay_out(e, overfitted.network.tokenizer)]))
+            for e in examples
         ]
     for earlier in states[:-1]:
         torch.testing.assert_close(earlier, states[-1][: len(earlier)], atol=1e-4, rtol=0)
@@ -78,7 +79,9 @@ def test_no_state_in_a_packed_dialogue_depends_on_a_later_turn(overfitted, sampl
 def test_a_dialogue_is_read_once_and_a_long_one_in_bounded_stretches(overfitted, sample):
     assert len(list(stretches([s.example for s in samples(sample[:3], TASKS)]))) == 3
     examples = [s.example for s in samples([replace(FILMS[0], turns=FILMS[0].turns * 100)], TASKS)]
-    lengths = [len(lay_out(examples[group[0]], overfitted.speller)) for group in stretches(examples)]
+    lengths = [
+        len(lay_out(examples[group[0]], overfitted.network.tokenizer)) for group in stretches(examples)
+    ]
     assert len(lengths) == 10
     assert max(lengths) == lengths[1]
 
@@ -94,7 +97,7 @@ def test_dialogues_that_share_an_id_are_not_mixed_up():
 def test_pieces_keep_the_spelling_of_the_text(tiny_bert, language, text):
     tokenizer = AutoTokenizer.from_pretrained(tiny_bert)
     slots = {"topic": "Like That", "name": "Jay Chou"}
-    pieces = Speller(tokenizer, len(tokenizer), language).cut_reply(text, slots)
+    pieces = PieceTokenizer(tokenizer, len(tokenizer), language).cut_reply(text, slots)
     assert sum(piece.special is not None for piece in pieces) == 1
     assert joined(pieces, slots) == text
 
@@ -132,13 +135,12 @@ def test_a_fact_that_no_training_reply_can_word_is_stated_plainly(tiny_bert):
     assert model.predict([sample.example])[0].rstrip("。") == "周迅的生日是1974年10月18日"
 
 
-def test_a_run_for_items_alone_trains_no_network(tiny_bert, sample, caplog):
+def test_a_run_for_items_alone_trains_only_the_ranker(tiny_bert, sample, caplog):
     catalogue = Corpus.from_dialogues(sample).catalogue
     model = resolve("onepass", {"backbone": tiny_bert}).create(Context(tasks=("item",), catalogue=catalogue))
     with caplog.at_level("INFO", "mgcrs_data"):
         model.fit(Training(Material(sample[:6])))
-    assert "weighing replies" in caplog.text
-    assert "training, epoch" not in caplog.text
+    assert (list(model.parts), caplog.text) == (["ranker"], "")
     (ranking,) = model.predict([samples(sample[6:], ["item"])[0].example])
     assert set(ranking) <= {item.id for item in catalogue}
 
@@ -156,9 +158,13 @@ def test_a_goal_is_expected_to_go_on_only_if_training_never_met_it(tiny_bert):
 def test_under_text_history_a_gold_act_is_seen_by_its_own_reply_alone(overfitted):
     posed = samples(FILMS[:1], ["nlg"], history="text")
     answers = {one.example.turn: one.answer for one in posed}
-    trained, tested = (lay_out(posed[-1].example, overfitted.speller, given) for given in (answers, {}))
+    trained, tested = (
+        lay_out(posed[-1].example, overfitted.network.tokenizer, given) for given in (answers, {})
+    )
     with torch.no_grad():
-        branched, plain = (overfitted.network.eval().read(inputs_of([one])) for one in (trained, tested))
+        branched, plain = (
+            overfitted.network.transformer.eval().read(inputs_of([one])) for one in (trained, tested)
+        )
     assert set(trained.branches) == {0, 2, 4}
     torch.testing.assert_close(branched[torch.tensor(trained.branches) == 0], plain, atol=1e-4, rtol=0)
     assert "\0object 0" in [piece.text for piece in trained.targets[1].pieces]

@@ -26,11 +26,17 @@ def test_every_preset_resolves(name):
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("gpt", {}, "one of: previous, linear"),
-        ("retrieval", {"neighbors": 3}, "Its settings are: neighbours"),
+        ("gpt", {}, "one of: previous, popular"),
+        ("retrieval", {"neighbors": 3}, "Its settings are: .*neighbours"),
         ("retrieval", {"neighbours": "-1"}, ">= 1"),
         ("nowhere:Model", {}, "No module named 'nowhere'"),
         ("json:JSONDecoder", {}, "not a subclass"),
+        ("linear", {"policy": "gpt"}, "unknown policy 'gpt'; use one of: linear, none"),
+        (
+            "linear",
+            {"policy": "json:JSONDecoder"},
+            "not a subclass of mgcrs_data.models.Policy that has plan",
+        ),
         ("absent.toml", {}, "cannot read the preset"),
     ],
 )

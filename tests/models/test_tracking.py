@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from mgcrs_data import bench
 from mgcrs_data.corpus import Corpus
+from mgcrs_data.dialogue import Conversation
 from mgcrs_data.models import Context, Training, resolve
-from mgcrs_data.models.chat import Conversation
 from mgcrs_data.tasks import Material, samples
 
 TASKS = ("nlu", "dap", "goal")
@@ -35,7 +35,7 @@ def test_from_text_alone_linear_plans_far_better_than_blind(linear, durecdial):
 
 def test_the_tracker_finds_the_goals_topics_and_offers_of_earlier_turns(linear, durecdial):
     last = [samples([one], ["dap"], history="text")[-1] for one in durecdial[100:150]]
-    tracked = linear.tracked([sample.example for sample in last])
+    tracked = linear.tracker.track([sample.example for sample in last])
     pairs = [
         pair
         for e, s in zip(tracked, last, strict=True)

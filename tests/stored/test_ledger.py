@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from mgcrs_data import annotate, load
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.team import Annotator, Server, Team
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.server.team import Annotator, Server, Team
 from mgcrs_data.corpus import Act, ProfileEntry
 
 

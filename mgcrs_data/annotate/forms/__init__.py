@@ -7,7 +7,7 @@ import msgspec
 from mgcrs_data.annotate.forms import acts, display, scales, ties
 from mgcrs_data.annotate.forms.results import Control, InvalidError, Results, chosen
 from mgcrs_data.annotate.forms.wording import SCALES, config, guidelines, words
-from mgcrs_data.annotate.records import Answer, Entry, FormName, Item, Round
+from mgcrs_data.annotate.ledger_schema import Answer, Entry, FormName, Item, Round
 
 __all__ = [
     "EXCERPT",

@@ -9,7 +9,7 @@ from typing import cast
 
 from mgcrs_data.annotate.forms.results import Control, InvalidError, Results, chosen, typed
 from mgcrs_data.annotate.forms.wording import ATTRIBUTE_KEYS, NO_KEY, SLOTS, TOPIC_KEYS, words
-from mgcrs_data.annotate.records import Answer, Item, Language
+from mgcrs_data.annotate.ledger_schema import Answer, Item, Language
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 from mgcrs_data.corpus.model import DialogueType
 

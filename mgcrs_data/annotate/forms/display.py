@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape, unescape
 
 from mgcrs_data.annotate.forms.wording import words
-from mgcrs_data.annotate.records import Language
+from mgcrs_data.annotate.ledger_schema import Language
 from mgcrs_data.corpus import Act, Dialogue, Turn
 
 # Without a limit, the tasks of a dialogue would grow with the square of its length.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mgcrs_data.annotate.forms.results import Control, Results, chosen, typed
 from mgcrs_data.annotate.forms.wording import SCALES
-from mgcrs_data.annotate.records import Answer, FormName
+from mgcrs_data.annotate.ledger_schema import Answer, FormName
 
 
 def write(answer: Answer) -> Iterator[Control]:

@@ -6,7 +6,7 @@ from mgcrs_data.annotate.fields import common_part, fields_of
 from mgcrs_data.annotate.forms import acts, display
 from mgcrs_data.annotate.forms.results import Control, Results
 from mgcrs_data.annotate.forms.wording import words
-from mgcrs_data.annotate.records import Answer, Item, Language
+from mgcrs_data.annotate.ledger_schema import Answer, Item, Language
 from mgcrs_data.corpus import Act
 
 RULING, OWN = "ruling", "own"

@@ -6,7 +6,7 @@ from functools import cache
 import jinja2
 import msgspec
 
-from mgcrs_data.annotate.records import FormName, Language
+from mgcrs_data.annotate.ledger_schema import FormName, Language
 from mgcrs_data.corpus import TYPES
 from mgcrs_data.resources import resource
 

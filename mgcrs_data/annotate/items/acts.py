@@ -12,7 +12,7 @@ from mgcrs_data.annotate.forms.wording import SLOTS
 from mgcrs_data.annotate.items import key_of
 from mgcrs_data.annotate.items.candidates import Lexicon, with_attributes
 from mgcrs_data.annotate.items.prefill import Guess, guesses
-from mgcrs_data.annotate.records import Answer, Item, Language, Subject
+from mgcrs_data.annotate.ledger_schema import Answer, Item, Language, Subject
 from mgcrs_data.corpus import Act, Dialogue, ProfileEntry, Turn, draw
 from mgcrs_data.corpus.identity import fingerprint
 from mgcrs_data.errors import DataError

@@ -9,7 +9,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from mgcrs_data.annotate.forms.wording import ATTRIBUTE_KEYS, TOPIC_KEYS
-from mgcrs_data.annotate.records import Answer, Item
+from mgcrs_data.annotate.ledger_schema import Answer, Item
 from mgcrs_data.corpus import Dialogue
 from mgcrs_data.graph import Graph
 from mgcrs_data.graph.names import Matcher, fold, title_of

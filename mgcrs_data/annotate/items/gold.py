@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mgcrs_data.annotate.forms import SCALES, words
-from mgcrs_data.annotate.records import Answer, FormName
+from mgcrs_data.annotate.ledger_schema import Answer, FormName
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, find_inputs, read_tables, spelling
 from mgcrs_data.output import StrPath

@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mgcrs_data.corpus import TYPES, Act, Dialogue, Turn
+from mgcrs_data.corpus import Act, Dialogue, Turn
 from mgcrs_data.errors import UsageError
-from mgcrs_data.formats.durecdial.labels import goal_type
-from mgcrs_data.formats.labels import LABELS
-from mgcrs_data.models import Model, predict_pipeline
+from mgcrs_data.models import Model
+from mgcrs_data.models.upstream import acts_from_goals
 from mgcrs_data.progress import track
-from mgcrs_data.tasks import Example, Output, ScoredTask, TopicChoice, example_at, with_history
+from mgcrs_data.tasks import Example, TaskName, example_at, with_history
 
 Mentions = Callable[[str], list[str]]
 # The tasks that can give a turn's act, best first.
-_TASKS: dict[str, tuple[ScoredTask, ...]] = {"user": ("nlu", "dap", "goal"), "bot": ("dap", "nlu", "goal")}
-_GOAL_TYPES = {type_: type_ for type_ in TYPES} | LABELS["tgredial"]["types"]
+_TASKS: dict[str, tuple[TaskName, ...]] = {"user": ("nlu", "dap", "goal"), "bot": ("dap", "nlu", "goal")}
 
 
 class Guess(NamedTuple):
@@ -38,14 +36,13 @@ def guesses(model: Model, dialogues: Sequence[Dialogue], mentions: Mentions) -> 
         going = [index for index, dialogue in enumerate(filled) if number < len(dialogue.turns)]
         examples = [example_at(filled[i], number, task_of[filled[i].turns[number].speaker]) for i in going]
         examples = [with_history(example, model.context.history) for example in examples]
-        step = (
-            _from_goals(model, examples, "topic" in able)
-            if task_of["user"] == "goal"
-            else _acts(model, examples)
-        )
+        if task_of["user"] == "goal":
+            step = [Guess(act, None) for act in acts_from_goals(model, examples, able)]
+        else:
+            step = _acts(model, examples)
         for index, example, guess in zip(going, examples, step, strict=True):
             turns = list(filled[index].turns)
-            if guess.act and example.task != "nlu":
+            if guess.act and example.utterance is None:
                 guess = guess._replace(act=_grounded(guess.act, turns[: number + 1], mentions))
             found[index].append(guess)
             if guess.act and not turns[number].acts:
@@ -67,17 +64,3 @@ def _grounded(planned: Act, turns: Sequence[Turn], mentions: Mentions) -> Act:
 def _acts(model: Model, examples: list[Example]) -> list[Guess]:
     acts = (output if isinstance(output, Act) else None for output in model.predict(examples))
     return list(map(Guess, acts, model.confidence(examples) or repeat(None), strict=False))
-
-
-def _from_goals(model: Model, examples: list[Example], with_topics: bool) -> list[Guess]:
-    """For models such as UniMIND, which plan goals and topics and know nothing of acts."""
-    topics: list[Output] = [None] * len(examples)
-    if with_topics:
-        topics = predict_pipeline(model, [replace(example, task="topic") for example in examples])
-    found = []
-    for goals, choice in zip(model.predict(examples), topics, strict=True):
-        goal = goals[0] if isinstance(goals, tuple) and goals else ""
-        topic = choice.chosen[0] if isinstance(choice, TopicChoice) and choice.chosen else None
-        type_ = _GOAL_TYPES.get(goal) or goal_type(goal)
-        found.append(Guess(Act(type_, topic, goal=goal) if type_ else None, None))
-    return found

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mgcrs_data.annotate.forms import display
 from mgcrs_data.annotate.items import key_of
 from mgcrs_data.annotate.items.gold import GoldTable, gold_rows
-from mgcrs_data.annotate.records import Item, Language, Subject
+from mgcrs_data.annotate.ledger_schema import Item, Language, Subject
 from mgcrs_data.corpus import Dialogue
 from mgcrs_data.errors import DataError
 from mgcrs_data.graph import Graph

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from mgcrs_data.annotate.forms import display
 from mgcrs_data.annotate.items import key_of
 from mgcrs_data.annotate.items.gold import GoldTable, gold_rows
-from mgcrs_data.annotate.origins import absolute
-from mgcrs_data.annotate.records import FormName, Item, Language, Origin, Subject
+from mgcrs_data.annotate.ledger.pushed_corpora import absolute
+from mgcrs_data.annotate.ledger_schema import FormName, Item, Language, Origin, Subject
 from mgcrs_data.corpus import TYPES, Act, Corpus, Dialogue, Turn, draw
 from mgcrs_data.errors import DataError
 from mgcrs_data.output import StrPath

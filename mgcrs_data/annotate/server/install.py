@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from mgcrs_data.cache import cache_folder
 from mgcrs_data.errors import MgcrsError
-from mgcrs_data.formats.download import cache_folder
 from mgcrs_data.resources import resource
 
 VERSION = "1.23.2"

@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from mgcrs_data.annotate.ledger.folder import private_folder
 from mgcrs_data.annotate.server.install import DATABASE, LAUNCHER, Installation, environment
-from mgcrs_data.annotate.stored import private_folder
-from mgcrs_data.annotate.team import Server
+from mgcrs_data.annotate.server.team import Server
 from mgcrs_data.errors import MgcrsError
-from mgcrs_data.output import whole_file
+from mgcrs_data.output import atomic_write
 
 LOOPBACK = "127.0.0.1"
 _LOG = "server.log"
@@ -44,7 +44,7 @@ def start(server: Server, data: Path, installation: Installation) -> None:
     assert server.token
     private_folder(data)
     if not (data / DATABASE).exists():
-        with whole_file(data / DATABASE) as copy, installation.empty_database.open("rb") as empty:
+        with atomic_write(data / DATABASE) as copy, installation.empty_database.open("rb") as empty:
             shutil.copyfileobj(empty, copy)
     flags = ["--no-browser", "--internal-host", LOOPBACK, "--enable-legacy-api-token"]
     # Other users can read a command line, and not an environment.

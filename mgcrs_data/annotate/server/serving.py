@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from mgcrs_data.annotate.ledger.folder import private_folder, sole_writer
 from mgcrs_data.annotate.server import process
 from mgcrs_data.annotate.server.install import install
 from mgcrs_data.annotate.server.studio import Studio, is_local
-from mgcrs_data.annotate.stored import private_folder, sole_writer
-from mgcrs_data.annotate.team import Annotator, Login, Mode, Server, Team, servers_folder, team_file
+from mgcrs_data.annotate.server.team import Annotator, Login, Mode, Server, Team, servers_folder, team_file
 from mgcrs_data.errors import UsageError
 from mgcrs_data.output import StrPath
 

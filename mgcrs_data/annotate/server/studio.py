@@ -13,10 +13,10 @@ import msgspec
 from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
-from mgcrs_data.annotate.exports import ExportedAnnotation, ExportedTask, TaskData
 from mgcrs_data.annotate.forms import SUGGESTIONS
+from mgcrs_data.annotate.ledger.studio_export import ExportedAnnotation, ExportedTask, TaskData
 from mgcrs_data.annotate.server import process
-from mgcrs_data.annotate.team import Login, ServerError, Team, servers_folder
+from mgcrs_data.annotate.server.team import Login, ServerError, Team, servers_folder
 from mgcrs_data.errors import UsageError
 from mgcrs_data.output import StrPath
 

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event, Lock
 
 from mgcrs_data.annotate import forms
-from mgcrs_data.annotate.exports import TaskData
-from mgcrs_data.annotate.ledger import Ledger
-from mgcrs_data.annotate.recording import Recorder
-from mgcrs_data.annotate.records import Entry, Item, Round
+from mgcrs_data.annotate.ledger.recorder import Recorder
+from mgcrs_data.annotate.ledger.store import Ledger
+from mgcrs_data.annotate.ledger.studio_export import TaskData
+from mgcrs_data.annotate.ledger.votes import Votes
+from mgcrs_data.annotate.ledger_schema import Entry, Item, Round
 from mgcrs_data.annotate.server.studio import Project, Studio
-from mgcrs_data.annotate.team import ServerError, Team, servers_folder
-from mgcrs_data.annotate.votes import Votes
+from mgcrs_data.annotate.server.team import ServerError, Team, servers_folder
 
 _IMPORT_PAGE = 2000
 _EXPORTS_KEPT_SECONDS = 600

@@ -7,7 +7,7 @@ from mgcrs_data.bench.board.documents import FORMS
 from mgcrs_data.bench.board.model import Board
 from mgcrs_data.bench.board.ranking import build_board
 from mgcrs_data.errors import UsageError
-from mgcrs_data.output import StrPath, check_output, whole_file
+from mgcrs_data.output import StrPath, atomic_write, check_output
 
 __all__ = ["Board", "build_board", "write_board"]
 
@@ -18,6 +18,6 @@ def write_board(runs: Iterable[StrPath], output: StrPath, title: str = "Leaderbo
         raise UsageError(f"{output}: a board's file ends in .html, .md, .csv or .tex")
     check_output(output, form.kind)
     board = build_board(runs, title)
-    with whole_file(output, form.kind) as file:
+    with atomic_write(output, form.kind) as file:
         file.write(form.render(board))
     return board

@@ -8,7 +8,8 @@ from mgcrs_data.bench.board.labels import LABELS
 from mgcrs_data.bench.scoring import ScoredAnswers
 from mgcrs_data.corpus import Act
 from mgcrs_data.metrics.tally import Floats, Summed
-from mgcrs_data.tasks import Output, Sample, ScoredTask, TopicChoice
+from mgcrs_data.tasks import Output, Sample, TaskName, TopicChoice, get_task
+from mgcrs_data.tasks.outputs import RANKING
 
 _RANKED_SHOWN = 5
 
@@ -22,7 +23,7 @@ class Outputs(NamedTuple):
     unsupported: dict[int, list[tuple[int, int]]]  # Spans of the texts that have any.
 
 
-def outputs_of(task: ScoredTask, scored: ScoredAnswers, item_names: Mapping[str, str]) -> Outputs:
+def outputs_of(task: TaskName, scored: ScoredAnswers, item_names: Mapping[str, str]) -> Outputs:
     metrics = {name: scored.tally.get(name) for name in LABELS.tasks[task].by_turn}
     return Outputs(
         [answer.sample for answer in scored.answers],
@@ -49,7 +50,7 @@ def _shown(output: Output, sample: Sample, item_names: Mapping[str, str]) -> str
             return "(empty)"
         case str():
             return output
-        case _ if sample.example.task != "item":
+        case _ if get_task(sample.example.task).output is not RANKING:
             return ", ".join(output)
         case _:
             wanted = {item.id for item in sample.answer.items}

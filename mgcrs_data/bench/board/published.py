@@ -26,5 +26,5 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def papers() -> list[Paper]:
-    paths = sorted(resource("benchmarks", "published").glob("*.toml"))
+    paths = sorted(resource("published").glob("*.toml"))
     return [msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), Paper) for path in paths]

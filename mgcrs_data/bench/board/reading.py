@@ -18,7 +18,8 @@ from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import DataError, MgcrsError
 from mgcrs_data.metrics import SCORER_VERSION, Estimate
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import ScoredTask
+from mgcrs_data.tasks import TaskName, get_task
+from mgcrs_data.tasks.outputs import RANKING
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Run(NamedTuple):
     folder: Path
     name: str
     result: Result
-    tasks: dict[ScoredTask, Measured]
+    tasks: dict[TaskName, Measured]
     test: Corpus | None  # Only if the scores were recomputed.
     flag: Flag | None
 
@@ -104,13 +105,13 @@ def _stored(scores: TaskScores) -> Measured:
     return Measured(scores.n, scores.unparsed, estimates, {}, None)
 
 
-def _measured(task: ScoredTask, scored: ScoredAnswers, test: Corpus) -> Measured:
+def _measured(task: TaskName, scored: ScoredAnswers, test: Corpus) -> Measured:
     headline = LABELS.tasks[task].headline
     slices = {
         name: {value: (part.n, part.estimates.get(headline)) for value, part in parts.items()}
         for name, parts in scored.slices.items()
     }
     unparsed = sum(answer.output is None for answer in scored.answers)
-    item_names = {item.id: item.name for item in test.catalogue} if task == "item" else {}
+    item_names = {item.id: item.name for item in test.catalogue} if get_task(task).output is RANKING else {}
     outputs = outputs_of(task, scored, item_names)
     return Measured(len(scored.answers), unparsed, scored.estimates, slices, outputs)

@@ -7,12 +7,13 @@ from mgcrs_data.bench.board.labels import LABELS
 from mgcrs_data.bench.board.model import Cell, Column, Entry, Section, SliceRow
 from mgcrs_data.bench.board.reading import Measured
 from mgcrs_data.metrics import Estimate, difference, mean_over_seeds
-from mgcrs_data.tasks import ScoredTask
+from mgcrs_data.tasks import TaskName, get_task
+from mgcrs_data.tasks.outputs import TOPICS
 
 _ROUNDING = 1e-12
 
 
-def task_section(task: ScoredTask, measured: Mapping[Entry, Sequence[Measured]]) -> Section:
+def task_section(task: TaskName, measured: Mapping[Entry, Sequence[Measured]]) -> Section:
     """`measured` has each entry's runs."""
     labels = LABELS.tasks[task]
     metrics = dict.fromkeys(name for runs in measured.values() for run in runs for name in run.estimates)
@@ -32,7 +33,7 @@ def task_section(task: ScoredTask, measured: Mapping[Entry, Sequence[Measured]])
     headline = columns[labels.headline]
     entries = best_first(list(measured), [headline])
     n = measured[entries[0]][0].n
-    if task == "topic" and any(cell.own_n(n) for cell in headline.cells.values()):
+    if get_task(task).output is TOPICS and any(cell.own_n(n) for cell in headline.cells.values()):
         notes.append(LABELS.notes["no_topic"])
     outputs = {entry: [run.outputs for run in measured[entry] if run.outputs] for entry in entries}
     verified = [entry for entry in entries if outputs[entry]]

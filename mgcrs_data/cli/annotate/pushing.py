@@ -58,7 +58,7 @@ def push(context: click.Context, folder: Path) -> None:
     "--kg", metavar="GRAPH", help="Where topics and relations come from; default: the corpus's own."
 )
 @click.option("--prefill", metavar="RUN", help="Suggest this run's acts, least certain dialogue first.")
-@click.option("--trust", metavar="MODULE:CLASS", help="Allow the run's model to be this class of your own.")
+@click.option("--trust", metavar="MODULE:CLASS", help="Allow the run to use these classes of your own.")
 @click.option("--review", is_flag=True, help="Pre-fill a labelled utterance with its own labels.")
 @_kind("1", "a labelled corpus", "CORPUS")
 @_count("--gold-items", 30, "How many gold utterances each person gets.")

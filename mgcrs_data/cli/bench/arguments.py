@@ -51,16 +51,3 @@ def conditions[F: Callable[..., Any]](command: F) -> F:
     for option in reversed(_CONDITIONS):
         command = option(command)
     return command
-
-
-def loaded(given: dict[str, Any]) -> dict[str, Any]:
-    """The values of `conditions`, with objects in place of paths."""
-    from mgcrs_data.corpus import Corpus
-    from mgcrs_data.graph import Graph
-
-    values: dict[str, Any] = given | {
-        name: Corpus.load(given[name]) for name in ("test", "train", "dev") if given[name] is not None
-    }
-    values["pretrain"] = [Corpus.load(path) for path in given["pretrain"]]
-    values["graph"] = None if (path := values.pop("kg")) is None else Graph.load(path)
-    return values

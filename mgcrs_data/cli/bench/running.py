@@ -50,10 +50,11 @@ def _silence_other_processes() -> None:
 def run(model: str | None, output: Path, as_json: bool, **given: Any) -> None:
     """Train a model, and score it on a test set."""
     from mgcrs_data import bench
+    from mgcrs_data.bench.conditions import opened
     from mgcrs_data.models import DEFAULT_MODEL
 
     _silence_other_processes()
-    print_result(bench.run(model or DEFAULT_MODEL, output=output, **arguments.loaded(given)), as_json)
+    print_result(bench.run(model or DEFAULT_MODEL, output=output, **opened(given)), as_json)
     say(f"wrote {output}")
 
 

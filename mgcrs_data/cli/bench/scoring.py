@@ -31,7 +31,7 @@ def examples(
 
     from mgcrs_data import bench
     from mgcrs_data.corpus import Corpus
-    from mgcrs_data.output import Kind, check_output, whole_file
+    from mgcrs_data.output import Kind, atomic_write, check_output
 
     corpus = Corpus.load(test)
     posed = bench.examples(corpus, tasks, background, history)
@@ -45,7 +45,7 @@ def examples(
     for path, kind, _ in files:
         check_output(path, kind, [test])
     for path, kind, records in files:
-        with whole_file(path, kind) as file:
+        with atomic_write(path, kind) as file:
             file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
         say(f"{path}: {len(records):,} lines")
 
@@ -64,8 +64,9 @@ def score(predictions: Path, output: Path, as_json: bool, **given: Any) -> None:
     Declare what the system had, with --train, --shots and the like, to rank it with runs that had the same.
     """
     from mgcrs_data import bench
+    from mgcrs_data.bench.conditions import opened
 
-    print_result(bench.score_file(predictions, output=output, **arguments.loaded(given)), as_json)
+    print_result(bench.score_file(predictions, output=output, **opened(given)), as_json)
     say(f"wrote {output}")
 
 

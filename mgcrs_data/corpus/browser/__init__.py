@@ -11,7 +11,7 @@ import msgspec
 
 from mgcrs_data.corpus.corpus import Corpus
 from mgcrs_data.corpus.model import TYPES, Act, Dialogue, ProfileEntry, Turn
-from mgcrs_data.output import Kind, StrPath, whole_file
+from mgcrs_data.output import Kind, StrPath, atomic_write
 
 _PAGE = Kind("a corpus's page", r'\A<!doctype html>.*aria-label="Type-to-type transitions"')
 
@@ -29,7 +29,7 @@ def write_page(corpus: Corpus, path: StrPath, opening: str | None = None) -> Non
     }
     halves = (own / "page.html").read_text("utf-8").split("$data")
     before, after = (Template(half).substitute(fills).encode() for half in halves)
-    with whole_file(path, _PAGE, inputs=[corpus.name]) as file:
+    with atomic_write(path, _PAGE, inputs=[corpus.name]) as file:
         file.write(before + b"[" + _json({"types": TYPES, "opening": opening}))
         for dialogue in corpus:
             file.write(b",\n" + _json(_dialogue(dialogue)))

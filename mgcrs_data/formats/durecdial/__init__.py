@@ -4,12 +4,11 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus.model import Dialogue
 from mgcrs_data.files import InputFile, json_records
-from mgcrs_data.formats.durecdial.labels import goal_type
 from mgcrs_data.formats.durecdial.reader import DuRecDialRecord, to_dialogue
 from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.records import dialogues
 
-__all__ = ["DuRecDialRecord", "goal_type", "read", "to_dialogue"]
+__all__ = ["DuRecDialRecord", "read", "to_dialogue"]
 
 
 def read(file: InputFile, job: Job) -> Results:

@@ -49,8 +49,3 @@ def known_goal(name: str) -> Goal:
     if goal := find_goal(name):
         return goal
     raise DataError(f"{name.strip()[:40]!r} is not a goal of DuRecDial")
-
-
-def goal_type(name: str) -> DialogueType | None:
-    """The dialogue type of one of DuRecDial's goals, in either language."""
-    return goal.type if (goal := find_goal(name)) else None

@@ -14,7 +14,7 @@ import msgspec
 from mgcrs_data.corpus import Act, Corpus, Dialogue, Turn
 from mgcrs_data.corpus.statistics import UNSPLIT
 from mgcrs_data.formats.records import Record
-from mgcrs_data.output import Kind, whole_file, whole_folder
+from mgcrs_data.output import Kind, atomic_folder, atomic_write
 
 logger = logging.getLogger(__name__)
 
@@ -44,11 +44,11 @@ def write(corpus: Corpus, path: Path) -> None:
     """A folder, whose name the dataset takes; or the archive alone if `path` ends in `.zip`."""
     if path.suffix.lower() == ".zip":
         corpora = set(corpus.column("corpus"))
-        with whole_file(path, _ARCHIVE, sources=corpus.sources) as file:
+        with atomic_write(path, _ARCHIVE, sources=corpus.sources) as file:
             _write_archive(corpus, _dataset(str(corpora.pop()) if len(corpora) == 1 else "mixed"), file)
         return
     name = _dataset(path.resolve().name)
-    with whole_folder(path) as folder, (folder / "data.zip").open("wb") as file:
+    with atomic_folder(path) as folder, (folder / "data.zip").open("wb") as file:
         _write_archive(corpus, name, file)
         examples = list(islice(_Converter().dialogues(corpus, name), _EXAMPLES))
         (folder / "dummy_data.json").write_bytes(msgspec.json.format(msgspec.json.encode(examples)))

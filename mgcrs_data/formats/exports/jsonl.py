@@ -9,7 +9,7 @@ from mgcrs_data.corpus import Corpus
 from mgcrs_data.corpus.columns import to_dialogues
 from mgcrs_data.corpus.store import FORMAT_VERSION
 from mgcrs_data.formats.jsonl import META_SUFFIX, Meta
-from mgcrs_data.output import Kind, whole_file
+from mgcrs_data.output import Kind, atomic_write
 
 _LINES = Kind.json("an export in JSON Lines", "id", "corpus", "language")
 _META = Kind.json("the sources and catalogue of an export", "format_version", "sha256")
@@ -26,7 +26,7 @@ def json_lines(records: list[object]) -> bytes:
 
 def write(corpus: Corpus, path: Path) -> None:
     digest = sha256()
-    with whole_file(path, _LINES, sources=corpus.sources) as file:
+    with atomic_write(path, _LINES, sources=corpus.sources) as file:
         for batch in corpus.batches():
             lines = json_lines([*to_dialogues(batch)])
             file.write(lines)
@@ -34,5 +34,5 @@ def write(corpus: Corpus, path: Path) -> None:
         # A full disk must show before the file beside is replaced.
         file.flush()
         meta = Meta(FORMAT_VERSION, digest.hexdigest(), corpus.sources, corpus.catalogue)
-        with whole_file(path.with_name(path.name + META_SUFFIX), _META) as beside:
+        with atomic_write(path.with_name(path.name + META_SUFFIX), _META) as beside:
             beside.write(msgspec.json.encode(meta))

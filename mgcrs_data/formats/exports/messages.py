@@ -10,7 +10,7 @@ from mgcrs_data.corpus.columns import to_dialogues
 from mgcrs_data.formats.exports.jsonl import json_lines
 from mgcrs_data.formats.records import Record
 from mgcrs_data.formats.registry import is_background
-from mgcrs_data.output import Kind, whole_file
+from mgcrs_data.output import Kind, atomic_write
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ _HEADINGS = {"zh": ("你的人设：", "用户画像："), "en": ("Your persona:
 
 
 def write(corpus: Corpus, path: Path) -> None:
-    with whole_file(path, _KIND, sources=corpus.sources) as file:
+    with atomic_write(path, _KIND, sources=corpus.sources) as file:
         for batch in corpus.batches():
             file.write(json_lines([{"messages": _messages(dialogue)} for dialogue in to_dialogues(batch)]))
     if len(splits := set(filter(None, corpus.column("split")))) > 1:

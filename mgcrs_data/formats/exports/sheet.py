@@ -10,7 +10,7 @@ from mgcrs_data.corpus import Corpus, Dialogue, ProfileEntry, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import write_csv, write_xlsx
 from mgcrs_data.formats.mixedfs import values
-from mgcrs_data.output import Kind, whole_file
+from mgcrs_data.output import Kind, atomic_write
 
 _KIND = "an exported sheet"
 # Each column with its width, in characters.
@@ -39,12 +39,12 @@ _COLUMNS = {
 
 
 def write_as_csv(corpus: Corpus, path: Path) -> None:
-    with whole_file(path, Kind.table(_KIND, list(_COLUMNS)), sources=corpus.sources) as file:
+    with atomic_write(path, Kind.table(_KIND, list(_COLUMNS)), sources=corpus.sources) as file:
         write_csv(file, list(_COLUMNS), _rows(corpus), "\t" if path.suffix.lower() == ".tsv" else ",")
 
 
 def write_as_xlsx(corpus: Corpus, path: Path) -> None:
-    with whole_file(path, Kind.table(_KIND, list(_COLUMNS), workbook=True), sources=corpus.sources) as file:
+    with atomic_write(path, Kind.table(_KIND, list(_COLUMNS), workbook=True), sources=corpus.sources) as file:
         write_xlsx(file, list(_COLUMNS), _rows(corpus), list(_COLUMNS.values()))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.formats.mixedfs.transcript_lines import CONTINUATION
-from mgcrs_data.output import Kind, whole_file
+from mgcrs_data.output import Kind, atomic_write
 
 _KIND = Kind("a transcript", r"\A(Usr|Bot): ")
 _NAMES = {"user": "Usr", "bot": "Bot"}
@@ -13,7 +13,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def write(corpus: Corpus, path: Path) -> None:
-    with whole_file(path, _KIND, sources=corpus.sources) as file:
+    with atomic_write(path, _KIND, sources=corpus.sources) as file:
         for number, dialogue in enumerate(corpus):
             # A line break within a turn must not pass for a new turn or a new dialogue.
             turns = (

@@ -12,7 +12,7 @@ from mgcrs_data.corpus.statistics import UNSPLIT
 from mgcrs_data.errors import DataError
 from mgcrs_data.formats.exports.jsonl import json_lines
 from mgcrs_data.formats.records import PERSONA, WATCHED, Record
-from mgcrs_data.output import whole_folder
+from mgcrs_data.output import atomic_folder
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ def write(corpus: Corpus, path: Path) -> None:
     # The authors' code uses an item's id as a row of its embedding table.
     numbers = {item.id: number for number, item in enumerate(corpus.catalogue)}
     by_name = {item.name: numbers[item.id] for item in reversed(corpus.catalogue)}
-    with whole_folder(path) as folder, ExitStack() as stack:
+    with atomic_folder(path) as folder, ExitStack() as stack:
         files: dict[str, BinaryIO] = {}
         goals: set[str] = set()
         for dialogue in corpus:

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from mgcrs_data import files
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import DataError
-from mgcrs_data.graph.claims import Claims
 from mgcrs_data.graph.sources import bases, sheets
+from mgcrs_data.graph.sources.claims import Claims
 from mgcrs_data.graph.sources.corpora import corpus_claims
 from mgcrs_data.graph.sources.layout import Reading, layout
 from mgcrs_data.graph.sources.tables import table_claims

@@ -11,7 +11,7 @@ from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, Located
 from mgcrs_data.files.text import open_text
-from mgcrs_data.graph.claims import Claim, Claims
+from mgcrs_data.graph.sources.claims import Claim, Claims
 from mgcrs_data.graph.sources.layout import Database, Reading
 from mgcrs_data.graph.sources.sheets import as_text, from_records
 from mgcrs_data.graph.sources.tables import table_claims

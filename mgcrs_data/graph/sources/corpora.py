@@ -7,9 +7,9 @@ import msgspec
 
 from mgcrs_data.corpus import Corpus, Dialogue
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.graph.claims import Claim, Claims
-from mgcrs_data.graph.cleaning import cleaning
 from mgcrs_data.graph.oracle import sourced_triples
+from mgcrs_data.graph.sources.claims import Claim, Claims
+from mgcrs_data.graph.sources.cleaning import cleaning
 from mgcrs_data.graph.sources.layout import Reading
 from mgcrs_data.graph.values import parse_date
 

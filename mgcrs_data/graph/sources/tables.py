@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from mgcrs_data import files
 from mgcrs_data.errors import DataError
-from mgcrs_data.graph.claims import Claim, Claims
-from mgcrs_data.graph.cleaning import cleaning, is_empty, trimmed
 from mgcrs_data.graph.codes import Coded, Mask, combined, mask
-from mgcrs_data.graph.languages import language_of
-from mgcrs_data.graph.namesakes import split_year
+from mgcrs_data.graph.names import split_year
 from mgcrs_data.graph.ontology import Ontology
 from mgcrs_data.graph.sources.cells import split, storable
+from mgcrs_data.graph.sources.claims import Claim, Claims
+from mgcrs_data.graph.sources.cleaning import cleaning, is_empty, trimmed
+from mgcrs_data.graph.sources.languages import language_of
 from mgcrs_data.graph.sources.layout import Reading, layout
 from mgcrs_data.graph.sources.sheets import LIST_BREAK, Sheet
 from mgcrs_data.graph.values import parse_date

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mgcrs_data.models.base import CPU, Hardware, Model, Settings, Training
-from mgcrs_data.models.recommending.popularity import RANKED, Popularity, best, ranking
+from mgcrs_data.models.ranking.popularity import RANKED, Popularity, best, ranking
 from mgcrs_data.models.state import read_state, write_state
 from mgcrs_data.tasks import Example, Output
 

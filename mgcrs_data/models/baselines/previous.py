@@ -9,12 +9,16 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act
 from mgcrs_data.models.base import CPU, Hardware, Model, Training
-from mgcrs_data.tasks import Example, Output, TopicChoice, goals_of, topics_of
+from mgcrs_data.models.history import recent_topics
+from mgcrs_data.models.parts import Plan
+from mgcrs_data.models.pipeline import plan_output
+from mgcrs_data.tasks import Example, Output, TopicChoice, get_task, topics_of
+from mgcrs_data.tasks.outputs import REPLY
 
 _ANY = ""
 
 
-class _Habits(msgspec.Struct):
+class _Commonest(msgspec.Struct):
     openings: dict[str, Act] = {}  # by speaker
     replies: dict[str, str] = {}  # by goal, by type, and overall
 
@@ -23,7 +27,7 @@ class Previous(Model):
     """Repeats the previous act, and says the commonest training reply for the goal."""
 
     tasks = ("nlu", "dap", "nlg", "goal", "topic", "response")
-    _habits = _Habits()
+    _commonest = _Commonest()
 
     def fit(self, training: Training) -> None:
         openings: defaultdict[str, Counter[Act]] = defaultdict(Counter)
@@ -31,12 +35,12 @@ class Previous(Model):
         for material in training.best_at_hand:
             for sample in material.samples("nlu", "dap", "nlg"):
                 turn = sample.answer
-                if sample.example.task == "nlg":
+                if get_task(sample.example.task).output is REPLY:
                     for key in _reply_keys(turn.acts):
                         replies[key][turn.text] += 1
                 elif not sample.example.previous_acts:
                     openings[turn.speaker][Act(turn.acts[0].type, goal=turn.acts[0].goal)] += 1
-        self._habits = _Habits(
+        self._commonest = _Commonest(
             {speaker: acts.most_common(1)[0][0] for speaker, acts in openings.items()},
             {key: texts.most_common(1)[0][0] for key, texts in replies.items()},
         )
@@ -45,29 +49,22 @@ class Previous(Model):
         return [self._answer(example) for example in examples]
 
     def _answer(self, example: Example) -> Output:
-        opening = self._habits.openings.get("user" if example.task == "nlu" else "bot", Act("chitchat"))
-        acts = example.previous_acts or (opening,)
-        match example.task:
-            case "nlu" | "dap":
-                return replace(acts[0], provenance="model")
-            case "goal":
-                return goals_of(acts)
-            case "topic":
-                recent = tuple(act for turn in reversed(example.history) for act in turn.acts)
-                return TopicChoice(topics_of(acts), topics_of(recent))
-            case _:
-                replies = self._habits.replies
-                keys = _reply_keys(example.acts if example.task == "nlg" else acts)
-                return next((replies[key] for key in keys if key in replies), "")
+        task = get_task(example.task)
+        acts = example.previous_acts or (self._commonest.openings.get(task.speaker, Act("chitchat")),)
+        if task.output is REPLY:
+            keys = _reply_keys(example.acts if "acts" in task.given else acts)
+            return next((self._commonest.replies[key] for key in keys if key in self._commonest.replies), "")
+        topics = TopicChoice(topics_of(acts), tuple(recent_topics(example)))
+        return plan_output(example, Plan(tuple(replace(act, provenance="model") for act in acts), topics))
 
     def hardware(self) -> Hardware:
         return CPU
 
     def save(self, folder: Path) -> None:
-        (folder / "habits.json").write_bytes(msgspec.json.encode(self._habits))
+        (folder / "habits.json").write_bytes(msgspec.json.encode(self._commonest))
 
     def restore(self, folder: Path) -> None:
-        self._habits = msgspec.json.decode((folder / "habits.json").read_bytes(), type=_Habits)
+        self._commonest = msgspec.json.decode((folder / "habits.json").read_bytes(), type=_Commonest)
 
 
 def _reply_keys(acts: tuple[Act, ...]) -> tuple[str, ...]:

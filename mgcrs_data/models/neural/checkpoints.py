@@ -13,7 +13,7 @@ import torch
 from mgcrs_data.errors import MgcrsError
 from mgcrs_data.models import processes
 from mgcrs_data.models.neural.weights import Weights
-from mgcrs_data.output import whole_file
+from mgcrs_data.output import atomic_write
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class Checkpoint:
         if self._path and processes.is_main():
             started = time.monotonic()
             try:
-                with whole_file(self._path) as file:
+                with atomic_write(self._path) as file:
                     torch.save(vars(progress), file)
             except (MgcrsError, RuntimeError) as error:  # torch reports a full disk as the latter.
                 log.warning("training goes on without a new checkpoint: %s", error)

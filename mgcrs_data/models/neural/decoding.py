@@ -12,7 +12,7 @@ from torch import Tensor
 from mgcrs_data.models.base import Likelihood
 from mgcrs_data.models.neural.batching import batches
 from mgcrs_data.models.neural.hardware import inference
-from mgcrs_data.models.neural.networks import Memory, Network, Writer
+from mgcrs_data.models.neural.networks import Decoder, DecodingCache, RowNetwork
 from mgcrs_data.models.neural.rows import Batch, Row
 from mgcrs_data.progress import track
 
@@ -36,7 +36,7 @@ class Decoded(NamedTuple):
 
 
 def in_batches[R](
-    network: Network, rows: Sequence[Row], size: int, title: str, work: Callable[[Batch], Iterable[R]]
+    network: RowNetwork, rows: Sequence[Row], size: int, title: str, work: Callable[[Batch], Iterable[R]]
 ) -> list[R]:
     """What `work` finds for each row, in the rows' order."""
     found: dict[int, R] = {}
@@ -47,7 +47,7 @@ def in_batches[R](
     return [found[index] for index in range(len(rows))]
 
 
-def likelihoods(network: Network, rows: Sequence[Row], size: int) -> list[Likelihood]:
+def likelihoods(network: RowNetwork, rows: Sequence[Row], size: int) -> list[Likelihood]:
     losses = in_batches(network, rows, size, "perplexity", lambda batch: network.losses(batch).tolist())
     return [Likelihood(loss, len(row.target)) for loss, row in zip(losses, rows, strict=True)]
 
@@ -58,43 +58,49 @@ def best(scores: Tensor, candidates: Sequence[int]) -> list[list[int]]:
     return [[candidates[place] for place in row] for row in places]
 
 
-def rank(writer: Writer, rows: Sequence[Row], size: int, candidates: list[int]) -> list[list[int]]:
+def rank(decoder: Decoder, rows: Sequence[Row], size: int, candidates: list[int]) -> list[list[int]]:
     """The candidate tokens that are likeliest to come first."""
 
     def work(batch: Batch) -> list[list[int]]:
-        return best(writer.next_logits(batch, batch.source[:, :0], Memory())[:, candidates], candidates)
+        return best(
+            decoder.next_logits(batch, batch.source[:, :0], DecodingCache())[:, candidates], candidates
+        )
 
-    return in_batches(writer, rows, size, "ranking", work)
-
-
-def decode(writer: Writer, rows: Sequence[Row], size: int, rules: Rules) -> list[Decoded]:
-    return in_batches(writer, rows, size, "decoding", lambda batch: _decode(writer, batch, rules))
+    return in_batches(decoder, rows, size, "ranking", work)
 
 
-def _decode(writer: Writer, batch: Batch, rules: Rules) -> list[Decoded]:
+def decode(decoder: Decoder, rows: Sequence[Row], size: int, rules: Rules) -> list[Decoded]:
+    return in_batches(decoder, rows, size, "decoding", lambda batch: _decode(decoder, batch, rules))
+
+
+def _decode(decoder: Decoder, batch: Batch, rules: Rules) -> list[Decoded]:
     device, count = batch.source.device, len(batch.source)
     ends = torch.tensor(rules.ends, device=device)
     banned = None if rules.allowed is None else ~rules.allowed.to(device)
     # A row's draws follow from its own source, so that no other row can change them.
     sources = zip(batch.source.cpu(), batch.source_mask.cpu(), strict=True)
-    dice = [random.Random(f"{rules.seed} {ids[real].tolist()}") for ids, real in sources]
+    rngs = [random.Random(f"{rules.seed} {ids[real].tolist()}") for ids, real in sources]
     active = torch.arange(count, device=device)
-    said, totals, memory = batch.source[:, :0], torch.zeros(count, device=device), Memory()
+    decoder_input_ids, totals, memory = (
+        batch.source[:, :0],
+        torch.zeros(count, device=device),
+        DecodingCache(),
+    )
     texts: dict[int, list[int]] = {}
-    while said.shape[1] < rules.most and len(active):
-        scores = writer.next_logits(batch, said, memory).log_softmax(-1)
+    while decoder_input_ids.shape[1] < rules.most and len(active):
+        scores = decoder.next_logits(batch, decoder_input_ids, memory).log_softmax(-1)
         if banned is not None:
             scores = scores.masked_fill(banned, -torch.inf)
-        draws = torch.tensor([dice[row].random() for row in active.tolist()], device=device)
+        draws = torch.tensor([rngs[row].random() for row in active.tolist()], device=device)
         tokens = _choose(scores, rules.top_k, draws)
         totals[active] += scores.gather(1, tokens)[:, 0]
-        said, ended = torch.cat([said, tokens], 1), torch.isin(tokens[:, 0], ends)
+        decoder_input_ids, ended = torch.cat([decoder_input_ids, tokens], 1), torch.isin(tokens[:, 0], ends)
         if ended.any():
-            texts.update(zip(active[ended].tolist(), said[ended, :-1].tolist(), strict=True))
+            texts.update(zip(active[ended].tolist(), decoder_input_ids[ended, :-1].tolist(), strict=True))
             going = (~ended).nonzero()[:, 0]
-            active, said, batch = active[going], said[going], batch.select(going)
+            active, decoder_input_ids, batch = active[going], decoder_input_ids[going], batch.select(going)
             memory.select(going)
-    texts.update(zip(active.tolist(), said.tolist(), strict=True))
+    texts.update(zip(active.tolist(), decoder_input_ids.tolist(), strict=True))
     return [Decoded(texts[row], total) for row, total in enumerate(totals.tolist())]
 
 

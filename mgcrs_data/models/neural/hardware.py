@@ -1,17 +1,14 @@
-"""The device and the precision that this computer is best at, and its link to the other processes."""
+"""The device and the precision that this computer is best at."""
 
-import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
-from functools import cache
 from typing import Any
 
 import torch
 from accelerate import Accelerator
 from accelerate.utils.memory import should_reduce_batch_size
-from torch import distributed, nn
+from torch import nn
 
 from mgcrs_data.models.base import Hardware
 from mgcrs_data.models.processes import LoneError
@@ -36,22 +33,6 @@ def current_hardware() -> Hardware:
     chosen = accelerator()
     device = torch.cuda.get_device_name(chosen.device) if chosen.device.type == "cuda" else chosen.device.type
     return Hardware(device, "bfloat16" if chosen.mixed_precision == "bf16" else "float32")
-
-
-def gather(value: Any) -> list[Any]:
-    """The value of each process, by rank."""
-    group = _messages()
-    values = [None] * distributed.get_world_size()
-    distributed.all_gather_object(values, value, group)
-    return values
-
-
-@cache
-def _messages() -> Any:
-    """A group of its own, since one process may wait for hours while another predicts."""
-    accelerator()
-    atexit.register(distributed.destroy_process_group)
-    return distributed.new_group(backend="gloo", timeout=timedelta(days=7))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from mgcrs_data.models.neural.rows import Batch, Row, collate
 from mgcrs_data.models.neural.vocabulary import Vocabulary
 
 
-class Network(nn.Module, ABC):
+class RowNetwork(nn.Module, ABC):
     """A Hugging Face model, and the loss of a row."""
 
     pad_left: ClassVar[bool] = False
@@ -59,7 +59,7 @@ def resize(model: Any, vocabulary: Vocabulary, first: int) -> None:
 
 
 @dataclass
-class Memory:
+class DecodingCache:
     """What a network keeps between the steps of decoding."""
 
     cache: Any = None
@@ -70,7 +70,7 @@ class Memory:
         self.encoded = None if self.encoded is None else self.encoded[rows]
 
 
-class Writer(Network):
+class Decoder(RowNetwork):
     """A network that writes its target a token at a time, after the tokens of `lead`."""
 
     def __init__(self, backbone: Any, lead: Sequence[int]) -> None:
@@ -78,8 +78,8 @@ class Writer(Network):
         self.lead = nn.Buffer(torch.tensor([lead], dtype=torch.long), persistent=False)
 
     @abstractmethod
-    def _run(self, batch: Batch, said: Tensor, memory: Memory | None) -> Any:
-        """The backbone's output. If `memory` has a cache, only the last token of `said` is new."""
+    def _run(self, batch: Batch, decoder_input_ids: Tensor, memory: DecodingCache | None) -> Any:
+        """The backbone's output. If `memory` has a cache, only the last of the ids is new."""
 
     def losses(self, batch: Batch) -> Tensor:
         real = batch.target_mask
@@ -87,31 +87,40 @@ class Writer(Network):
         losses = functional.cross_entropy(logits, batch.target[real], reduction="none")
         return logits.new_zeros(real.shape).masked_scatter(real, losses).sum(1)
 
-    def next_logits(self, batch: Batch, said: Tensor, memory: Memory) -> Tensor:
-        return self._logits(batch, said, said.new_ones(len(said), 1, dtype=torch.bool), memory)
+    def next_logits(self, batch: Batch, decoder_input_ids: Tensor, memory: DecodingCache) -> Tensor:
+        return self._logits(
+            batch,
+            decoder_input_ids,
+            decoder_input_ids.new_ones(len(decoder_input_ids), 1, dtype=torch.bool),
+            memory,
+        )
 
-    def _logits(self, batch: Batch, said: Tensor, wanted: Tensor, memory: Memory | None) -> Tensor:
+    def _logits(
+        self, batch: Batch, decoder_input_ids: Tensor, wanted: Tensor, memory: DecodingCache | None
+    ) -> Tensor:
         """At the `wanted` ones of the last positions only, since the output layer is the widest by far."""
         hook = self.backbone.get_output_embeddings().register_forward_pre_hook(
             lambda _, states: states[0][:, -wanted.shape[1] :][wanted][None]
         )
         with hook:
-            output = self._run(batch, torch.cat([self.lead.expand(len(said), -1), said], 1), memory)
+            output = self._run(
+                batch, torch.cat([self.lead.expand(len(decoder_input_ids), -1), decoder_input_ids], 1), memory
+            )
         if memory is not None:
             memory.cache = output.cache
         logits: Tensor = output.logits[0].float()
         return logits
 
 
-class DecoderOnly(Writer):
+class DecoderOnly(Decoder):
     """One stack that reads the source and goes on with the target."""
 
     pad_left = True
 
-    def _run(self, batch: Batch, said: Tensor, memory: Memory | None) -> Any:
+    def _run(self, batch: Batch, decoder_input_ids: Tensor, memory: DecodingCache | None) -> Any:
         cache = memory and memory.cache
-        ids = torch.cat([batch.source, said], 1)
-        real = torch.cat([batch.source_mask, torch.ones_like(said, dtype=torch.bool)], 1)
+        ids = torch.cat([batch.source, decoder_input_ids], 1)
+        real = torch.cat([batch.source_mask, torch.ones_like(decoder_input_ids, dtype=torch.bool)], 1)
         new = slice(None if cache is None else -1, None)
         return self.backbone(
             **self._inputs(batch, ids, real, new),

@@ -12,12 +12,13 @@ import torch
 from msgspec import Meta
 
 from mgcrs_data import __version__
+from mgcrs_data.cache import cache_folder
 from mgcrs_data.errors import DataError, MgcrsError
 from mgcrs_data.models import processes
-from mgcrs_data.models.cache import cache_folder
-from mgcrs_data.models.neural.networks import Network
+from mgcrs_data.models.base import Count, Size
+from mgcrs_data.models.neural.networks import RowNetwork
 from mgcrs_data.models.neural.rows import Row
-from mgcrs_data.models.neural.settings import Count, NeuralSettings, Size
+from mgcrs_data.models.neural.settings import NeuralSettings
 from mgcrs_data.models.neural.trainer import Stage, train
 from mgcrs_data.models.neural.weights import Weights, copy_weights, put_weights, read_weights, write_weights
 from mgcrs_data.tasks import Material
@@ -68,11 +69,15 @@ def _stem(name: str) -> str:
     return name.strip().lower().partition("@")[0].removesuffix(".parquet")
 
 
-def stage_of(name: str, network: Network, rows: Sequence[Row], dev: Sequence[Row], epochs: int) -> Stage[Row]:
+def stage_of(
+    name: str, network: RowNetwork, rows: Sequence[Row], dev: Sequence[Row], epochs: int
+) -> Stage[Row]:
     return Stage(name, rows, dev, network.collate, epochs, Row.bucket)
 
 
-def pretrain(network: Network, rows: Sequence[Row], settings: RowSettings, checkpoints: Path | None) -> None:
+def pretrain(
+    network: RowNetwork, rows: Sequence[Row], settings: RowSettings, checkpoints: Path | None
+) -> None:
     """Train on the rows, or take the weights of an earlier run that did exactly this."""
     if not rows:
         return
@@ -101,7 +106,7 @@ def _stored(path: Path) -> Weights:
         return {}
 
 
-def _digest(network: Network, rows: Sequence[Row], settings: RowSettings) -> str:
+def _digest(network: RowNetwork, rows: Sequence[Row], settings: RowSettings) -> str:
     """Of all that the result depends on: the network as it starts, the rows, and the steps."""
     step = settings.batch_size, settings.accumulation * processes.count(), settings.learning_rate
     recipe = __version__, repr(network), step, settings.pretrain_epochs, settings.pretrain_seed

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from mgcrs_data.models.base import Settings
+from mgcrs_data.models.base import Count, Settings, Size
 
-Count = Annotated[int, Meta(ge=0)]
-Size = Annotated[int, Meta(ge=1)]
+Rate = Annotated[float, Meta(gt=0, le=1)]
 
 
 class NeuralSettings(Settings, frozen=True, kw_only=True):
@@ -15,7 +14,7 @@ class NeuralSettings(Settings, frozen=True, kw_only=True):
     epochs: Count = 4
     batch_size: Size = 8
     accumulation: Size = 1  # Batches that each process adds up for one step.
-    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 1e-4
+    learning_rate: Rate = 1e-4
     patience: Size = 2  # Epochs without a lower dev loss before training stops.
     pretrain_epochs: Count = 1
     pretrain_dialogues: Size = 2000  # The most that are drawn from each pre-training corpus.

@@ -136,9 +136,9 @@ class _Loop[T: Sized]:
         steps = chunks(seeded, settings.accumulation * processes.count())
         self.network.train()
         for step in track(steps[progress.step :], title):
-            pace = _pace((progress.epoch - 1) * len(steps) + progress.step, stage.epochs * len(steps))
+            factor = lr_factor((progress.epoch - 1) * len(steps) + progress.step, stage.epochs * len(steps))
             for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
-                group["lr"] = rate * pace
+                group["lr"] = rate * factor
             progress.loss += self._step(step)
             if not math.isfinite(progress.loss):
                 raise MgcrsError(f"{title} diverged; try a lower --set learning_rate")
@@ -183,7 +183,7 @@ class _Loop[T: Sized]:
             self.checkpoint.write(replace(self.progress, weights=live_weights(self.network), optimizer=state))
 
 
-def _pace(step: int, steps: int) -> float:
+def lr_factor(step: int, steps: int) -> float:
     """The share of the learning rate: up in a line, then down to nothing."""
     warm = int(_WARM_UP * steps)
     return (step + 1) / (warm + 1) if step < warm else (steps - step) / (steps - warm)

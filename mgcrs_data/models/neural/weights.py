@@ -7,7 +7,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from mgcrs_data.errors import DataError
-from mgcrs_data.output import whole_file
+from mgcrs_data.output import atomic_write
 
 Weights = dict[str, Tensor]
 
@@ -32,7 +32,7 @@ def put_weights(network: nn.Module, weights: Weights) -> None:
 
 
 def write_weights(path: Path, weights: Weights) -> None:
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         file.write(save(weights))
 
 

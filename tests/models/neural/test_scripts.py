@@ -2,8 +2,8 @@ import sys
 
 import pytest
 import torch
-from mgcrs_data._benchmarks import gpu_check, unimind_speed
 
+from benchmarks import gpu_check, unimind_speed
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.models.neural.checkpoints import Checkpoint, Progress
 from mgcrs_data.models.registry import MODELS, resolve

@@ -1,0 +1,1 @@
+"""Models with settings; installed as `mgcrs_data._presets`."""

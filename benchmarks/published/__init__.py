@@ -1,0 +1,1 @@
+"""The papers' published figures; installed as `mgcrs_data._published`."""

@@ -1,0 +1,1 @@
+"""Experiments; installed as `mgcrs_data._suites`."""

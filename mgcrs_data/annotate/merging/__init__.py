@@ -1,0 +1,1 @@
+"""From votes to results: aggregation, adjudication, the labelled corpus and systems' ratings."""

@@ -1,0 +1,1 @@
+"""Giving out work: planning rounds, assigning items, and handing open ones over."""

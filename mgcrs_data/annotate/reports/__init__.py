@@ -1,0 +1,1 @@
+"""How far the annotators are, and how well they agree."""

@@ -1,0 +1,1 @@
+"""KB-QA pairs: which triples are asked for, and in which words."""

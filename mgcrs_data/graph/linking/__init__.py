@@ -1,0 +1,1 @@
+"""A corpus against a graph: entity linking, and checks of its labels."""

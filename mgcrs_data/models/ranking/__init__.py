@@ -1,0 +1,1 @@
+"""Ranking a turn's candidate topics, attributes and items."""

@@ -1,0 +1,40 @@
+"""The record of a task. Other code asks it, and does not branch on a task's name."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from mgcrs_data.corpus.model import Speaker, Turn
+from mgcrs_data.tasks.example import Example
+from mgcrs_data.tasks.outputs import OutputType
+
+_NOTHING_GIVEN = {"utterance": None} | dict.fromkeys(("goals", "topics", "acts", "items", "knowledge"), ())
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    speaker: Speaker
+    output: OutputType
+    # What it sees of its own turn: fields of the example, and how each is read off the turn.
+    given: Mapping[str, Callable[[Turn], Any]] = field(default_factory=dict)
+    # The tasks whose outputs stand in for what it is given, under `--pipeline`.
+    upstream: tuple[str, ...] = ()
+    # From the corpus's name, the history and the turn: the turn with only what counts as the answer.
+    answer: Callable[[str, Sequence[Turn], Turn], Turn] = lambda corpus, history, turn: turn
+    condition: str = ""  # What `answer` asks of a label, in words.
+
+    @property
+    def needs(self) -> str:
+        """What a corpus lacks if it has no example of the task."""
+        return f"{self.speaker} turns with {self.output.label} {self.condition}".strip()
+
+    def given_of(self, turn: Turn) -> dict[str, Any]:
+        return {name: read(turn) for name, read in self.given.items()}
+
+    def pose(self, example: Example) -> Example:
+        """Another task's example as one of this task, without what this one may not see."""
+        hidden = {name: empty for name, empty in _NOTHING_GIVEN.items() if name not in self.given}
+        return replace(example, task=self.name, **hidden)
