@@ -26,6 +26,25 @@ def path(tmp_path):
     return tmp_path / "c.parquet"
 
 
+def test_a_corpus_is_indexed_sliced_and_filtered_as_a_list_is():
+    listed = [
+        dialogue(f"d{n}", "你好", OFFER if n % 7 else "嗯", split=("train", "test")[n % 2])
+        for n in range(1300)
+    ]
+    corpus, tests = Corpus.from_dialogues(listed, catalogue=[Item("9", "英雄")]).select("test"), listed[1::2]
+    assert [corpus[key] for key in (0, 600, -1, "d3")] == [tests[0], tests[600], tests[-1], listed[3]]
+    assert [list(corpus[part]) for part in (slice(250, 270), slice(None, None, -100), slice(0))] == [
+        tests[250:270],
+        tests[::-100],
+        [],
+    ]
+    kept = corpus.filter(lambda one: one.turns[1].items)
+    assert (list(kept), kept.catalogue) == ([one for one in tests if one.turns[1].items], corpus.catalogue)
+    for key, error in ((650, IndexError), ("d2", KeyError)):
+        with pytest.raises(error):
+            corpus[key]
+
+
 @given(st.lists(dialogues, max_size=3))
 def test_any_dialogues_come_back_as_they_were(stored):
     assert list(Corpus.from_dialogues(stored)) == stored
