@@ -9,20 +9,24 @@ from typing import Any
 
 from msgspec import msgpack
 
-_FILES = {"linear": "planner", "retrieval": "memory", "onepass": "learned"}
+_STATES = {"linear": "planner", "retrieval": "memory", "onepass": "learned"}
+_RENAMED = {"expectation.safetensors": "scorer.safetensors", "briefing.msgpack": "prompts.msgpack"}
 
 
 @contextmanager
 def from_format_1(folder: Path, model: str) -> Iterator[Path]:
     """A temporary folder with the model as it is saved today. The run itself is left as it is."""
-    if model not in _FILES:
+    if model not in (*_STATES, "causal-lm", "endpoint"):
         yield folder
         return
-    old = msgpack.decode((folder / f"{_FILES[model]}.msgpack").read_bytes())
     with TemporaryDirectory() as scratch:
-        new = Path(shutil.copytree(folder, Path(scratch) / "model"))
-        for kind, state in _states(old).items():
-            (new / f"{kind}.msgpack").write_bytes(msgpack.encode(state))
+        new = Path(scratch)
+        for path in filter(Path.is_file, folder.iterdir()):
+            shutil.copyfile(path, new / _RENAMED.get(path.name, path.name))
+        if model in _STATES:
+            old = msgpack.decode((folder / f"{_STATES[model]}.msgpack").read_bytes())
+            for kind, state in _states(old).items():
+                (new / f"{kind}.msgpack").write_bytes(msgpack.encode(state))
         if model == "onepass":
             from safetensors.torch import load_file, save_file
 
@@ -30,7 +34,6 @@ def from_format_1(folder: Path, model: str) -> Iterator[Path]:
             save_file(
                 {k.replace("cue_", "label_"): w for k, w in weights.items()}, new / "network.safetensors"
             )
-            (new / "expectation.safetensors").rename(new / "scorer.safetensors")
         yield new
 
 

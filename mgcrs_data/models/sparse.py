@@ -26,7 +26,10 @@ def words(text: str, prefix: str, weight: float = 1.0) -> Features:
 
 
 class TfIdf(Struct):
-    """The features that occur at least twice in training, weighted by inverse document frequency."""
+    """The features that occur at least twice in training, weighted by inverse document frequency.
+
+    Saved models know a feature by its name, so renaming one needs a migration.
+    """
 
     columns: dict[str, int]
     idf: np.ndarray

@@ -1,32 +1,25 @@
-import json
+import csv
 import re
 from pathlib import Path
 
-import jsonschema
+import pytest
 
 ROOT = Path(__file__).parents[2]
 RESULTS = {
-    path.stem: json.loads(path.read_bytes()) for path in (ROOT / "benchmarks" / "results").glob("*.json")
+    (row["run"], row["task"], row["metric"]): float(row["value"])
+    for row in csv.DictReader((ROOT / "benchmarks" / "results.csv").read_text("utf-8").splitlines())
 }
-
-
-def test_the_published_results_fit_their_schema():
-    validator = jsonschema.Draft202012Validator(
-        json.loads((ROOT / "schemas" / "result.schema.json").read_bytes())
-    )
-    assert RESULTS
-    assert [name for name, result in RESULTS.items() if not validator.is_valid(result)] == []
 
 
 def test_the_readmes_table_is_what_was_measured():
     readme = (ROOT / "README.md").read_text("utf-8")
     columns = re.findall(r"\| (\w+) `(\w+)`", readme)
     rows = re.findall(r"^\| `(\w+)` \|(.*)\|$", readme, re.MULTILINE)
-    assert len(rows) == 4
+    assert [model for model, _ in rows] == ["blind", "retrieval", "onepass"]
     for model, cells in rows:
-        tasks = RESULTS[f"durecdial-zh_{model}_shots100_seed0"]["tasks"]
-        measured = [f"{tasks[t]['metrics'][m]['value']:.3f}" if t in tasks else "" for t, m in columns]
-        assert [cell.strip() for cell in cells.split("|")] == measured
+        measured = [RESULTS.get((f"durecdial-zh_{model}_shots100_seed0", *column)) for column in columns]
+        shown = [float(cell) if cell.strip() else None for cell in cells.split("|")]
+        assert shown == pytest.approx(measured, abs=0.00051)
 
 
 def test_every_link_in_the_manual_leads_to_a_file():

@@ -1,4 +1,4 @@
-"""A corpus, a graph and two runs of format 1, as release 0.1.0 wrote them from the model-written sample.
+"""A corpus, a graph and runs of format 1, as release 0.1.0 wrote them from the model-written sample.
 
 Later releases must open them as they are.
 """
@@ -34,7 +34,7 @@ def test_the_graph_opens_whole(mgcrs):
     assert not json.loads(mgcrs("kg", "validate", STORED / "graph.parquet", "--json").stdout)["errors"]
 
 
-@pytest.mark.parametrize("name", ["retrieval", "onepass"])
+@pytest.mark.parametrize("name", ["linear", "retrieval", "onepass"])
 def test_a_run_is_still_ranked_and_its_model_still_answers_alike(name, mgcrs, tmp_path):
     board = mgcrs("bench", "board", STORED / name, "-o", tmp_path / "board.md")
     assert "not ranked" not in board.stderr
@@ -44,3 +44,9 @@ def test_a_run_is_still_ranked_and_its_model_still_answers_alike(name, mgcrs, tm
     assert sum(output == answer.output for output, answer in zip(outputs, answers, strict=True)) > 0.9 * len(
         answers
     )
+
+
+def test_a_served_model_still_has_its_demonstrations():
+    model = load_model(STORED / "endpoint-model")
+    example = bench.read_answers(STORED / "linear")[0].sample.example
+    assert len(model.prompts.messages(example)) == 2 * model.settings.demonstrations + 1

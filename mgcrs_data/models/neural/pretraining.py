@@ -49,9 +49,9 @@ def mixture[T](
     pairs = (pair.split("=") for pair in settings.pretrain_weights.split(",") if pair)
     weights = {_stem(name): float(weight) for name, weight in pairs}
     names = [_stem(material.name) for material in materials]
-    if strangers := weights.keys() - names:
+    if unknown := weights.keys() - names:
         log.warning(
-            "pretrain_weights names %s, but the corpora are %s", *map(", ".join, (sorted(strangers), names))
+            "pretrain_weights names %s, but the corpora are %s", *map(", ".join, (sorted(unknown), names))
         )
     mixed: list[T] = []
     for name, material in zip(names, materials, strict=True):

@@ -1,4 +1,4 @@
-"""The habits of wording that are data, and facts as a person would say them."""
+"""Facts as a person would say them."""
 
 import re
 import tomllib

@@ -58,7 +58,7 @@ def test_a_real_model_decodes_as_transformers_does(fitted):
     source = dialogue("d", "What is the capital of France?", "Paris.", language="en")
     model = fitted("causal-lm", REAL, [source], demonstrations=0, max_target=10)
     (sample,) = samples([source], ["response"])
-    messages, tokenizer = model.briefing.messages(sample.example), model.backbone.tokenizer
+    messages, tokenizer = model.prompts.messages(sample.example), model.backbone.tokenizer
     (reply,) = model.predict([sample.example])
     inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
     network = model.network.backbone
