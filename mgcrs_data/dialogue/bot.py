@@ -61,7 +61,7 @@ class Bot:
         if act := self.ask(example, "dap"):
             return (replace(act, provenance="model"),)
         posed = with_history(example, self.model.context.history)
-        if act := acts_from_goals(self.model, [posed], self.tasks)[0]:
+        if act := acts_from_goals(self.model, [posed], self.tasks, "chitchat")[0]:
             return (act,)
         # A model that only ranks items has nothing to do but recommend.
         return (Act("recommendation", provenance="model"),) if tuple(self.tasks) == ("item",) else ()

@@ -1,10 +1,11 @@
 """Planning with any model, by asking it one task after another and giving each the answers so far."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act
+from mgcrs_data.corpus.model import DialogueType
 from mgcrs_data.formats.goals import goal_type
 from mgcrs_data.models.base import Model, by_key
 from mgcrs_data.tasks import Example, Output, get_task
@@ -27,11 +28,13 @@ def predict_pipeline(model: Model, examples: Sequence[Example]) -> list[Output]:
     )
 
 
-def acts_from_goals(model: Model, examples: Sequence[Example], learned: Iterable[str]) -> list[Act | None]:
-    """For a model that plans goals and topics, as UniMIND does, and knows nothing of acts."""
+def acts_from_goals(
+    model: Model, examples: Sequence[Example], learned: Collection[str], unknown: DialogueType | None = None
+) -> list[Act | None]:
+    """For a model that plans goals and topics. A goal that no corpus has gets the type `unknown`."""
     acts: list[Act | None] = []
     for planned in predict_upstream(model, examples, [task for task in ("goal", "topic") if task in learned]):
         goal, topic = (next(iter(values), None) for values in (planned.goals, planned.topics))
-        type_ = goal_type(goal or "") or "chitchat"
-        acts.append(Act(type_, topic, (), None if goal == type_ else goal, "model") if goal else None)
+        type_ = (goal_type(goal) or unknown) if goal else None
+        acts.append(type_ and Act(type_, topic, (), None if goal == type_ else goal, "model"))
     return acts
