@@ -10,6 +10,8 @@
 
   // The annotation that is open, its task's data, and the main act as it was suggested.
   let form = null;
+  // The editor selects each annotation twice. By then the suggestion may have given way to an earlier answer.
+  const opened = new WeakMap();
 
   const control = (name) => form.annotation.names.get(name);
   const ticked = (name) => control(name)?.selectedValues()[0];
@@ -74,7 +76,9 @@
   }
 
   function open(annotation, data) {
+    if ((form = opened.get(annotation) ?? null)) return;
     form = annotation.type === "annotation" ? { annotation, data } : null;
+    opened.set(annotation, form);
     if (!form || !control("type1") || annotation.pk || annotation.draftId) return;
     form.suggested = mainAct();
     if (form.suggested.topic !== null) {

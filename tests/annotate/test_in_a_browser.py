@@ -12,6 +12,7 @@ from mgcrs_data.annotate.ledger.store import Ledger
 from mgcrs_data.annotate.ledger_schema import Answer
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry, Turn
 from mgcrs_data.graph import Graph, GraphRow
+from mgcrs_data.models import Context, Model, Settings
 
 ODD_NAME, ODD_RELATION = "<i>Ca$h</i> & $text", 'cost in $text "US" <b>'
 ODD_TEXT = f"""Seen {ODD_NAME}? <script>alert(1)</script> "so" 'good'  &amp; $key 😀"""
@@ -204,6 +205,24 @@ def test_a_dialogue_is_labelled_by_keys_and_what_was_typed_comes_back(lab, tab, 
         (annotated("qa", "Rush Hour"),),
     ]
     assert [entry.value for turn in turns for entry in turn.profile_updates] == ["stunts", "cars"]
+
+
+def test_a_correction_holds_for_as_long_as_the_suggestion_stays_the_same(lab, tab, saved):
+    folder, said = lab[0], ["Play Coco.", "Now?", "Yes.", "Playing.", "Thanks."]
+
+    class Constant(Model):
+        def predict(self, examples):
+            return [Act("qa", "Coco")] * len(examples)
+
+    annotate.push_acts(
+        folder, saved(english(*said)), graph=FILMS, prefill=Constant(Settings(), Context()), overlap=2
+    )
+    tab.open(folder)
+    tab.press("5")
+    for text in said:
+        tab.shows(text)
+        tab.submit(key="Enter")
+    assert [turn.acts for turn in merged(folder)] == [(annotated("task", "Coco"),)] * len(said)
 
 
 def test_a_suggested_attribute_goes_with_its_topic_and_the_form_refuses_what_is_incomplete(lab, tab, saved):
