@@ -7,10 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 
 _STATES = {"linear": "planner", "retrieval": "memory", "onepass": "learned"}
 _RENAMED = {"expectation.safetensors": "scorer.safetensors", "briefing.msgpack": "prompts.msgpack"}
+
+
+def learned_in_format_1(model: str, tasks: tuple[str, ...]) -> tuple[str, ...]:
+    """Those three learned acts and replies, whichever tasks their run had."""
+    return tuple(dict.fromkeys((*tasks, "nlu", "dap", "nlg"))) if model in _STATES else tasks
 
 
 @contextmanager
@@ -25,7 +30,11 @@ def from_format_1(folder: Path, model: str) -> Iterator[Path]:
             shutil.copyfile(path, new / _RENAMED.get(path.name, path.name))
         if model in _STATES:
             old = msgpack.decode((folder / f"{_STATES[model]}.msgpack").read_bytes())
-            for kind, state in _states(old).items():
+            try:
+                states = _states(old)
+            except (AttributeError, LookupError, TypeError) as error:
+                raise DecodeError(f"{_STATES[model]}.msgpack has another form") from error
+            for kind, state in states.items():
                 (new / f"{kind}.msgpack").write_bytes(msgpack.encode(state))
         if model == "onepass":
             from safetensors.torch import load_file, save_file

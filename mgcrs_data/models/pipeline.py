@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from msgspec import defstruct
+from msgspec import NODEFAULT, defstruct
 from msgspec.structs import asdict, fields, replace
 
 from mgcrs_data.corpus import Item, Turn
@@ -38,11 +38,16 @@ class Pipeline(Model):
     def of(*parts: type[Part]) -> type[Pipeline]:
         """The model of these parts. Its settings are the name of each kind's part, and all the parts' own."""
         chosen = {part.kind: part for part in parts}
-        own = {f.name: (f.name, f.type, f.default) for part in parts for f in fields(part.settings_type)}
-        listed = [*((kind, str, "none") for kind in KINDS), *own.values()]
+        own = {f.name: f for part in parts for f in fields(part.settings_type)}
+        listed: list[Any] = [(kind, str, "none") for kind in KINDS]
+        for name, one in own.items():
+            default = one.default if one.default_factory is NODEFAULT else one.default_factory()
+            listed.append((name, one.type, default))
         members = {
             "part_types": chosen,
-            "settings_type": defstruct("PipelineSettings", listed, bases=(Settings,), frozen=True),
+            "settings_type": defstruct(
+                "PipelineSettings", listed, bases=(Settings,), frozen=True, kw_only=True
+            ),
             "tasks": tuple(task for task in TASKS if chosen.keys() >= set(kinds_for(task))),
         }
         return type("Pipeline", (Pipeline,), members)

@@ -11,7 +11,7 @@ from mgcrs_data.corpus import Item
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph import Graph
 from mgcrs_data.models.base import Context, Model
-from mgcrs_data.models.migration import from_format_1
+from mgcrs_data.models.migration import from_format_1, learned_in_format_1
 from mgcrs_data.models.registry import Recipe, expand, name_of, resolve
 from mgcrs_data.output import StrPath
 from mgcrs_data.tasks import History, TaskName
@@ -60,24 +60,19 @@ def load_model(run: StrPath, trusted: str | type | Iterable[str | type] | None =
     if not (folder / _CARD).is_file():
         raise UsageError(f"{run} holds no trained model; `mgcrs bench run` saves one")
     card = decode_stored((folder / _CARD).read_bytes(), _Card, FORMAT_VERSION, f"the model in {run}")
-    listed = (
-        trusted.split(",")
-        if isinstance(trusted, str)
-        else [trusted]
-        if isinstance(trusted, type)
-        else trusted
-    )
+    if isinstance(trusted, str | type):
+        trusted = name_of(trusted).split(",")
     classes = expand(card.model, card.settings).user_classes
-    if not set(classes) <= set(map(name_of, listed or ())):
+    if not set(classes) <= set(map(name_of, trusted or ())):
         names = ",".join(classes)
         raise UsageError(f"loading {run} runs the code of {names}; allow it with --trust {names}")
     graph = Graph.load(folder / _GRAPH) if (folder / _GRAPH).exists() else None
-    context = Context(card.language, card.tasks, card.seed, card.catalogue, graph, card.history)
+    is_old = card.format_version == 1
+    tasks = learned_in_format_1(card.model, card.tasks) if is_old else card.tasks
+    context = Context(card.language, tasks, card.seed, card.catalogue, graph, card.history)
     model = resolve(card.model, card.settings).create(context)
     try:
-        with (
-            from_format_1(folder, card.model) if card.format_version == 1 else nullcontext(folder) as current
-        ):
+        with from_format_1(folder, card.model) if is_old else nullcontext(folder) as current:
             model.restore(current)
     except (msgspec.DecodeError, FileNotFoundError) as error:
         raise DataError(f"the model in {run} is damaged: {error}") from error

@@ -12,7 +12,7 @@ from mgcrs_data import bench
 from mgcrs_data.cli import main
 from mgcrs_data.corpus import Act, Corpus
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.models import Plan, Policy, load_model
+from mgcrs_data.models import Plan, Policy, Settings, load_model
 from mgcrs_data.tasks import samples
 
 PAGE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text("utf-8")
@@ -65,15 +65,21 @@ def test_the_docs_model_chats_and_without_its_files_says_why_it_cannot(run):
 
 
 def test_a_part_may_be_a_class_is_asked_turn_by_turn_and_must_save_what_it_learns(run):
+    class AskerSettings(Settings, frozen=True):
+        type: str
+        topics: list[str] = []  # noqa: RUF012
+
     class Asker(Policy):
+        settings_type = AskerSettings
+
         def fit(self, training):
-            self.act = Act("qa")
+            self.act = Act(self.settings.type, *self.settings.topics)
 
         def plan(self, examples):
             assert len({example.turn for example in examples}) == 1
             return [Plan((self.act,))] * len(examples)
 
-    run("linear", tasks="goal", settings={"policy": Asker})
+    run("linear", tasks="goal", settings={"policy": Asker, "type": "qa"})
     assert {answer.output for answer in bench.read_answers("run")} == {("qa",)}
     with pytest.raises(UsageError, match="Asker did not save what it learned; give it a state_type"):
         load_model("run/model", trusted=Asker)

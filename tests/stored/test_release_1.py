@@ -4,6 +4,7 @@ Later releases must open them as they are.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 import mgcrs_data
 from mgcrs_data import bench
 from mgcrs_data.corpus import Triple
+from mgcrs_data.errors import DataError
 from mgcrs_data.formats import convert
 from mgcrs_data.graph import Graph
 from mgcrs_data.models import load_model
@@ -44,6 +46,16 @@ def test_a_run_is_still_ranked_and_its_model_still_answers_alike(name, mgcrs, tm
     assert sum(output == answer.output for output, answer in zip(outputs, answers, strict=True)) > 0.9 * len(
         answers
     )
+
+
+def test_a_model_keeps_what_it_learned_beyond_its_runs_tasks_and_damage_is_named(tmp_path):
+    folder = shutil.copytree(STORED / "retrieval" / "model", tmp_path / "model")
+    card = json.loads((folder / "model.json").read_bytes())
+    (folder / "model.json").write_text(json.dumps(card | {"tasks": ["nlu"]}))
+    assert {"dap", "nlg", "response"} <= set(load_model(folder).learned_tasks)
+    (folder / "memory.msgpack").write_bytes(b"\x80")
+    with pytest.raises(DataError, match="damaged"):
+        load_model(folder)
 
 
 def test_a_served_model_still_has_its_demonstrations():
