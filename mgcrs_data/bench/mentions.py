@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
+from importlib.metadata import distribution
 from typing import NamedTuple
 
 from mgcrs_data.graph.names import Matcher, title_of
@@ -112,5 +112,7 @@ def _places(names: Iterable[Name]) -> set[int]:
 
 @cache
 def _ordinary_chinese_words() -> frozenset[str]:
-    entries = map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
+    entries = map(
+        str.split, distribution("jieba").locate_file("jieba/dict.txt").read_text("utf-8").splitlines()
+    )
     return frozenset(word for word, _, tag in entries if tag not in _PROPER_TAGS)
