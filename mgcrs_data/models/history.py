@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
 
+from mgcrs_data.corpus.model import Act
 from mgcrs_data.tasks import Example, goals_of
 
 
@@ -13,9 +14,14 @@ def latest_text(example: Example) -> str:
     return example.history[-1].text if example.history else ""
 
 
+def goal_name(acts: tuple[Act, ...], given: Sequence[str] = ()) -> str:
+    """A turn's goals as one name: those given, or else those of its acts."""
+    return "+".join(given or goals_of(acts))
+
+
 def goal_runs(example: Example) -> list[tuple[str, int]]:
     """The goals so far, each with the number of turns that it lasted, latest first."""
-    goals = ("+".join(goals_of(turn.acts)) for turn in reversed(example.history))
+    goals = (goal_name(turn.acts) for turn in reversed(example.history))
     return [(goal, len(list(turns))) for goal, turns in groupby(goals)] or [("", 0)]
 
 

@@ -26,7 +26,7 @@ def kinds_for(name: str) -> tuple[str, ...]:
     """The kinds of part that a task's examples must pass through."""
     task = get_task(name)
     if task.output is REPLY:
-        return ("generator",) if "acts" in task.given else ("policy", "generator")
+        return ("generator",) if task.is_given_acts else ("policy", "generator")
     return ("ranker" if task.output is RANKING else "nlu" if task.speaker == "user" else "policy",)
 
 
@@ -120,7 +120,7 @@ class Pipeline(Model):
 
     def _look_up(self, example: Example, plan: Plan) -> Example:
         """An offer's item is its topic or, where a corpus keeps the two apart, the catalogue's best."""
-        if "acts" in get_task(example.task).given:
+        if get_task(example.task).is_given_acts:
             return example
         topic, items = plan.acts[0].topic, tuple[Item, ...]()
         if plan.offers and topic:

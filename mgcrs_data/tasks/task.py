@@ -31,6 +31,11 @@ class Task:
         """What a corpus lacks if it has no example of the task."""
         return f"{self.speaker} turns with {self.output.label} {self.condition}".strip()
 
+    @property
+    def is_given_acts(self) -> bool:
+        """Whether the turn's acts are known, so that a model need not plan them."""
+        return "acts" in self.given
+
     def given_of(self, turn: Turn) -> dict[str, Any]:
         return {name: read(turn) for name, read in self.given.items()}
 

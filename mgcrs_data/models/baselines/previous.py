@@ -52,7 +52,7 @@ class Previous(Model):
         task = get_task(example.task)
         acts = example.previous_acts or (self._commonest.openings.get(task.speaker, Act("chitchat")),)
         if task.output is REPLY:
-            keys = _reply_keys(example.acts if "acts" in task.given else acts)
+            keys = _reply_keys(example.acts if task.is_given_acts else acts)
             return next((self._commonest.replies[key] for key in keys if key in self._commonest.replies), "")
         topics = TopicChoice(topics_of(acts), tuple(recent_topics(example)))
         return plan_output(example, Plan(tuple(replace(act, provenance="model") for act in acts), topics))

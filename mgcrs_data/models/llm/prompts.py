@@ -97,7 +97,7 @@ def _question(example: Example) -> str:
             *(f"{turn.speaker}: {turn.text[-_LONGEST_TEXT:]}" for turn in (*example.history, *asked)),
             *_lines(
                 "Latest act",
-                [] if "acts" in get_task(example.task).given else list(map(written, example.previous_acts)),
+                [] if get_task(example.task).is_given_acts else list(map(written, example.previous_acts)),
             ),
             *_lines("Goals", example.goals),
             *_lines("Act", list(map(written, example.acts))),

@@ -8,16 +8,19 @@ from typing import Any
 
 import torch
 import transformers
+from msgspec.structs import replace
 
 from mgcrs_data.errors import UsageError, WeightsUnavailableError
+from mgcrs_data.models.neural.settings import NeuralSettings
 
 _BERTS = {"zh": "google-bert/bert-base-chinese", "en": "google-bert/bert-base-uncased"}
 _OTHER_LANGUAGES = "google-bert/bert-base-multilingual-cased"
 _DEPTHS = ("num_hidden_layers", "encoder_layers", "decoder_layers", "num_layers", "num_decoder_layers")
 
 
-def default_bert(language: str) -> str:
-    return _BERTS.get(language, _OTHER_LANGUAGES)
+def with_backbone[S: NeuralSettings](settings: S, language: str) -> S:
+    """The settings, with the language's BERT if they name no backbone."""
+    return replace(settings, backbone=settings.backbone or _BERTS.get(language, _OTHER_LANGUAGES))
 
 
 def pretrained(loader: Any, backbone: str, **options: Any) -> Any:

@@ -10,12 +10,12 @@ import numpy as np
 from msgspec import Struct
 
 from mgcrs_data.metrics.tokens import tokenize
-from mgcrs_data.models.history import goal_runs, latest_text, previous_topic, recent_topics
+from mgcrs_data.models.history import goal_name, goal_runs, latest_text, previous_topic, recent_topics
 from mgcrs_data.models.nlg.mbr import Bag, CountedToken, bag
 from mgcrs_data.models.nlg.reply_index import Match
 from mgcrs_data.models.slots import relation_kind
 from mgcrs_data.models.sparse import words
-from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
+from mgcrs_data.tasks import Example, Sample, topics_of
 
 PAIR_FEATURES, TOKEN_FEATURES, COMMON_TOKENS = 26, 21, 150
 _NEAREST, _PROFILE, _LONGEST = 12, 40, 200
@@ -38,7 +38,7 @@ class Facets(Struct, frozen=True, array_like=True):
 
     @classmethod
     def of(cls, example: Example) -> Facets:
-        goal, topics = "+".join(goals_of(example.acts)), topics_of(example.acts)
+        goal, topics = goal_name(example.acts), topics_of(example.acts)
         past_goal, length = goal_runs(example)[0]
         said = _bot_texts(example)
         labels = (

@@ -10,11 +10,11 @@ from msgspec import Struct
 from scipy.sparse import csr_matrix, diags
 
 from mgcrs_data.corpus import Turn
-from mgcrs_data.models.history import goal_runs, latest_text, move, previous_topic
+from mgcrs_data.models.history import goal_name, goal_runs, latest_text, move, previous_topic
 from mgcrs_data.models.lookup import guesses_facts
 from mgcrs_data.models.slots import Span, shortened, slots_of, template
 from mgcrs_data.models.sparse import Features, TfIdf, largest, words
-from mgcrs_data.tasks import Example, Sample, goals_of, topics_of
+from mgcrs_data.tasks import Example, Sample, topics_of
 
 _CHUNK = 256
 
@@ -113,7 +113,7 @@ def _type(example: Example) -> str:
 
 def _features(example: Example, slots: Iterable[str]) -> Features:
     """`slots` are those that a training reply fills, or those that a new turn has values for."""
-    goal = "+".join(goals_of(example.acts))
+    goal = goal_name(example.acts)
     attributes = sorted({name for act in example.acts for name in act.attributes})
     topics = topics_of(example.acts)
     past_goal, length = goal_runs(example)[0]

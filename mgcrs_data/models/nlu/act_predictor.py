@@ -15,6 +15,7 @@ from mgcrs_data.models.act_labels import (
     likeliest_steps,
 )
 from mgcrs_data.models.base import Context, Positive, Share, Training
+from mgcrs_data.models.history import goal_name
 from mgcrs_data.models.nlu.classifier import ActClassifier, FeatureSet
 from mgcrs_data.models.parts import Plan
 from mgcrs_data.models.ranking.attributes import attribute_candidates
@@ -27,7 +28,7 @@ from mgcrs_data.models.ranking.topics import (
     topicless_goals,
 )
 from mgcrs_data.models.sparse import CandidateRanker, RankerSettings
-from mgcrs_data.tasks import Example, goals_of, topics_of
+from mgcrs_data.tasks import Example, topics_of
 
 MOST_RANKED_TURNS = 6_000
 
@@ -65,7 +66,7 @@ class ActPredictor(Struct):
         turns = list(zip(own, probs, strict=True))[:: len(own) // MOST_RANKED_TURNS + 1]
         topics, attributes, golds = [], [], [sample.answer.acts for sample, _ in turns]
         for (sample, held), acts in zip(turns, golds, strict=True):
-            example, goal = sample.example, "+".join(goals_of(acts))
+            example, goal = sample.example, goal_name(acts)
             topics.append(topic_candidates(example, goal, held, unseen[example.dialogue], context))
             attributes.append(attribute_candidates(example, goal, acts[0].topic, held, context))
         return cls(
@@ -88,7 +89,7 @@ class ActPredictor(Struct):
             self._with_staying(e, held, settings.staying) for e, held in zip(examples, probs, strict=True)
         ]
         steps = list(map(likeliest_steps, probs))
-        goals = ["+".join(e.goals or goals_of(acts)) for e, (acts, _) in zip(examples, steps, strict=True)]
+        goals = [goal_name(acts, e.goals) for e, (acts, _) in zip(examples, steps, strict=True)]
         turns = list(zip(examples, goals, probs, strict=True))
         ranked = self.topics.rank([topic_candidates(*turn, self.transitions, context) for turn in turns])
         choices = [choose_topics(scores, settings.topic_threshold) for scores in ranked]

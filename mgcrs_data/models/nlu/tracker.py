@@ -9,7 +9,7 @@ from mgcrs_data.corpus import Act, Item, Turn
 from mgcrs_data.corpus.model import Speaker
 from mgcrs_data.models.act_labels import OFFER, LabelProbs, completed, likeliest_steps
 from mgcrs_data.models.base import Context, Share, Training
-from mgcrs_data.models.history import shared_histories
+from mgcrs_data.models.history import goal_name, shared_histories
 from mgcrs_data.models.nlu.act_predictor import MOST_RANKED_TURNS, ActSettings
 from mgcrs_data.models.nlu.classifier import ActClassifier
 from mgcrs_data.models.parts import Tracker
@@ -22,7 +22,7 @@ from mgcrs_data.models.ranking.topics import (
     topicless_goals,
 )
 from mgcrs_data.models.sparse import CandidateRanker, Features
-from mgcrs_data.tasks import Example, Material, Sample, get_task, goals_of, topics_of
+from mgcrs_data.tasks import Example, Material, Sample, get_task, topics_of
 
 _SPEAKERS: tuple[Speaker, ...] = ("user", "bot")
 
@@ -131,7 +131,7 @@ class LinearTracker(Tracker):
         self, example: Example, acts: tuple[Act, ...], probs: LabelProbs, transitions: TopicTransitions
     ) -> dict[str, Features]:
         titles = [item.title for item in item_index(self.context).named_in(example.utterance or "")]
-        return topic_candidates(example, "+".join(goals_of(acts)), probs, transitions, self.context, titles)
+        return topic_candidates(example, goal_name(acts), probs, transitions, self.context, titles)
 
     def _offer(self, example: Example, acts: tuple[Act, ...]) -> tuple[Item, ...]:
         """The item that an offer names: its topic, or else the longest new title of the catalogue."""

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from msgspec.structs import replace
 
 from mgcrs_data.corpus.validation import place
 from mgcrs_data.errors import DataError
 from mgcrs_data.models.base import Context, Hardware, Model, Size, Training
-from mgcrs_data.models.neural.backbones import Backbone, default_bert
+from mgcrs_data.models.neural.backbones import Backbone, with_backbone
 from mgcrs_data.models.neural.hardware import current_hardware
 from mgcrs_data.models.neural.networks import RowNetwork
 from mgcrs_data.models.neural.pretraining import RowSettings, mixture, pretrain, stage_of
@@ -41,9 +40,7 @@ class PaperModel[N: RowNetwork](Model):
     network: N
 
     def __init__(self, settings: PaperSettings, context: Context) -> None:
-        super().__init__(
-            replace(settings, backbone=settings.backbone or default_bert(context.language)), context
-        )
+        super().__init__(with_backbone(settings, context.language), context)
 
     @abstractmethod
     def _network(self) -> N:

@@ -29,7 +29,7 @@ def act_passage(example: Example) -> Passage:
         # Whose act it is tells the two tasks apart, even with no prompt.
         request.append(Segment("bot" if task.speaker == "user" else "user"))
     for act in example.previous_acts[:1] if request else example.acts:
-        request += act_segments(act, example.language, "plan" if "acts" in task.given else "act")
+        request += act_segments(act, example.language, "plan" if task.is_given_acts else "act")
     situation = [Segment("situation", example.situation)] if example.situation else []
     return Passage(
         [*situation, *profile_of(example)],

@@ -11,11 +11,11 @@ from msgspec import Struct
 from mgcrs_data.graph.names import SubstringIndex
 from mgcrs_data.models.act_labels import LabelProbs, log_odds
 from mgcrs_data.models.base import Context
-from mgcrs_data.models.history import goal_runs, latest_text, move, previous_topic, recent_topics
+from mgcrs_data.models.history import goal_name, goal_runs, latest_text, move, previous_topic, recent_topics
 from mgcrs_data.models.lookup import given_facts
 from mgcrs_data.models.slots import QUOTED
 from mgcrs_data.models.sparse import Features
-from mgcrs_data.tasks import Example, Sample, TopicChoice, goals_of, topics_of
+from mgcrs_data.tasks import Example, Sample, TopicChoice, topics_of
 
 NO_TOPIC = ""
 _LONGEST_NAME, _PER_SOURCE = 40, 8
@@ -32,7 +32,7 @@ class TopicTransitions(Struct, dict=True):
         for sample in samples:
             recent = recent_topics(sample.example)
             new = [topic for topic in topics_of(sample.answer.acts) if topic not in recent[:1]]
-            for key in _transition_keys("+".join(goals_of(sample.answer.acts)), recent).values():
+            for key in _transition_keys(goal_name(sample.answer.acts), recent).values():
                 following[key].update(new)
         return cls({key: dict(counts.most_common()) for key, counts in following.items()})
 

@@ -16,7 +16,7 @@ from transformers import AutoModelForMaskedLM
 
 from mgcrs_data.models.act_labels import EXCLUSIVE, LabelProbs, common_labels
 from mgcrs_data.models.base import Context, Count, Hardware, Likelihood, Positive, Size, Training, Weight
-from mgcrs_data.models.neural.backbones import Backbone, default_bert
+from mgcrs_data.models.neural.backbones import Backbone, with_backbone
 from mgcrs_data.models.neural.hardware import current_hardware, inference
 from mgcrs_data.models.neural.onepass import attention
 from mgcrs_data.models.neural.onepass.batching import OutputVocabulary, collate
@@ -73,9 +73,7 @@ class OnePass(Network):
     _dialogue: EncodedDialogue
 
     def __init__(self, settings: OnePassSettings, context: Context) -> None:
-        super().__init__(
-            replace(settings, backbone=settings.backbone or default_bert(context.language)), context
-        )
+        super().__init__(with_backbone(settings, context.language), context)
 
     @classmethod
     def is_used(cls, settings: OnePassSettings, context: Context) -> bool:
@@ -167,7 +165,7 @@ class OnePass(Network):
         if not self.state.weight:
             return None
         # It words an act, so the replies of a task that is given none count for nothing.
-        worded = [index for index, one in enumerate(samples) if "acts" in get_task(one.example.task).given]
+        worded = [index for index, one in enumerate(samples) if get_task(one.example.task).is_given_acts]
         found = [Likelihood(0.0, 0)] * len(samples)
         laid_out, transformer = (
             list(sequences([samples[i] for i in worded], self.tokenizer)),
