@@ -73,9 +73,7 @@ class FactChecker:
         own, history = set(map(_key, entities_of(sample.answer))), sample.labelled.history
         if any(_has(entity, (past.text for past in reversed(history))) for entity in own):
             return own
-        if (
-            not own
-        ):  # With no label, it may be leading up to any entity of the background that is still to come.
+        if not own:  # It may be leading up to any entity of the background that is still to come.
             planned = map(_key, self._background.get(sample.example.dialogue, ()))
             own = {entity for entity in planned if not _has(entity, (past.text for past in history))}
         for past in reversed(history):

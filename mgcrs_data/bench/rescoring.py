@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -32,7 +31,8 @@ class Rescorer:
 
     def rescore(self, run: StrPath, result: Result) -> dict[TaskName, ScoredAnswers]:
         signature = Signature.parse(result.signature)
-        if self._test_hash(Path(run)) != signature.test:
+        file = InputFile.at(part_of(run, TEST)).sha256()
+        if self._test_hash(run, file) != signature.test:
             raise DataError(f"the {TEST} of {run} does not match its signature")
         view = signature._replace(protocol="", train="", shots="", kg="", pipeline="")
         for task in result.tasks:
@@ -40,30 +40,25 @@ class Rescorer:
                 self._samples[view, task] = view.samples(self._dialogues[signature.test], [task])
         posed = [sample for task in result.tasks for sample in self._samples[view, task]]
         checked = not signature.earlier_rules and any(get_task(task).output is REPLY for task in result.tasks)
-        checker = self._checker(Path(run), result) if checked else None
+        checker = self._checker(run, result, file) if checked else None
         scored = by_task(prediction_file(run).answers(posed), signature.protocol, checker)
         if extra := [task for task in result.tasks if task not in scored]:
             raise DataError(f"{run} has scores of {extra[0]}, and its test set has no example of it")
         return scored
 
-    def _checker(self, run: Path, result: Result) -> FactChecker:
+    def _checker(self, run: StrPath, result: Result, file: str) -> FactChecker:
         if result.data.facts:
             return FactChecker(Facts.of_corpus(read_test(run), read_facts(run)))
-        if (file := _test_file(run)) not in self._checkers:
+        if file not in self._checkers:
             self._checkers[file] = FactChecker(Facts.of_corpus(read_test(run)))
         return self._checkers[file]
 
-    def _test_hash(self, run: Path) -> str:
-        file = _test_file(run)
+    def _test_hash(self, run: StrPath, file: str) -> str:
         if file not in self._hashes:
             dialogues = list(read_test(run))
             self._hashes[file] = describe(TEST, dialogues).hash
             self._dialogues.setdefault(self._hashes[file], dialogues)
         return self._hashes[file]
-
-
-def _test_file(run: Path) -> str:
-    return InputFile.at(part_of(run, TEST)).sha256()
 
 
 def mismatches(result: Result, scored: Mapping[TaskName, ScoredAnswers]) -> list[str]:

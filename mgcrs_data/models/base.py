@@ -136,6 +136,11 @@ def refuse_unsaved(cls: Any, base: Any, remedy: str) -> None:
         raise UsageError(f"{cls.__name__} did not save what it learned; give it {remedy}, and run it again")
 
 
+def thinned[T](items: Sequence[T], most: int) -> Sequence[T]:
+    """Fewer than `most` of the items, evenly spaced."""
+    return items[:: len(items) // most + 1]
+
+
 def by_key[T, K, R](
     items: Sequence[T], key: Callable[[T], K], work: Callable[[K, list[T]], Iterable[R]]
 ) -> list[R]:

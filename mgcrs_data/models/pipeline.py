@@ -1,6 +1,6 @@
 """Understand, plan, look up, say: a model that is a choice of parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -30,6 +30,10 @@ def kinds_for(name: str) -> tuple[str, ...]:
     return ("ranker" if task.output is RANKING else "nlu" if task.speaker == "user" else "policy",)
 
 
+def _tasks_of(kinds: Collection[str]) -> tuple[str, ...]:
+    return tuple(task for task in TASKS if set(kinds_for(task)).issubset(kinds))
+
+
 class Pipeline(Model):
     part_types: ClassVar[Mapping[str, type[Part]]] = {}
 
@@ -48,15 +52,14 @@ class Pipeline(Model):
             "settings_type": defstruct(
                 "PipelineSettings", listed, bases=(Settings,), frozen=True, kw_only=True
             ),
-            "tasks": tuple(task for task in TASKS if chosen.keys() >= set(kinds_for(task))),
+            "tasks": _tasks_of(chosen),
         }
         return type("Pipeline", (Pipeline,), members)
 
     def __init__(self, settings: Settings, context: Context) -> None:
         needed = {kind for task in context.tasks for kind in kinds_for(task)}
         if "generator" in needed:  # A model that replies can chat. One that plans its reply picks the item.
-            plans_replies = any(len(kinds_for(task)) > 1 for task in context.tasks)
-            needed |= {"nlu", "policy", *["ranker"] * plans_replies}
+            needed |= {"nlu", "policy", *("ranker" for task in context.tasks if get_task(task).is_end_to_end)}
         needed |= {"tracker", *["network"] * (needed != {"ranker"})}
         self.parts: dict[str, Any] = {}
         for kind, part in self.part_types.items():
@@ -75,7 +78,7 @@ class Pipeline(Model):
 
     @property
     def learned_tasks(self) -> tuple[str, ...]:
-        return tuple(task for task in self.tasks if self.parts.keys() >= set(kinds_for(task)))
+        return _tasks_of(self.parts)
 
     def fit(self, training: Training) -> None:
         for part in self.parts.values():

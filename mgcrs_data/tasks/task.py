@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus.model import Speaker, Turn
 from mgcrs_data.tasks.example import Example
-from mgcrs_data.tasks.outputs import OutputType
+from mgcrs_data.tasks.outputs import REPLY, OutputType
 
 _NOTHING_GIVEN = {"utterance": None} | dict.fromkeys(("goals", "topics", "acts", "items", "knowledge"), ())
 
@@ -25,6 +25,7 @@ class Task:
     # From the corpus's name, the history and the turn: the turn with only what counts as the answer.
     answer: Callable[[str, Sequence[Turn], Turn], Turn] = lambda corpus, history, turn: turn
     condition: str = ""  # What `answer` asks of a label, in words.
+    is_scored: bool = True  # If not, it is for pre-training.
 
     @property
     def needs(self) -> str:
@@ -35,6 +36,11 @@ class Task:
     def is_given_acts(self) -> bool:
         """Whether the turn's acts are known, so that a model need not plan them."""
         return "acts" in self.given
+
+    @property
+    def is_end_to_end(self) -> bool:
+        """Whether a model must plan the turn, and then word it."""
+        return self.output is REPLY and self.is_scored and not self.is_given_acts
 
     def given_of(self, turn: Turn) -> dict[str, Any]:
         return {name: read(turn) for name, read in self.given.items()}

@@ -102,7 +102,7 @@ def _question(example: Example) -> str:
             *_lines("Goals", example.goals),
             *_lines("Act", list(map(written, example.acts))),
             *_lines("Items", [item.name for item in example.items]),
-            *_lines("FactStore", [f"{t.subject} {t.relation} {t.object}" for t in example.knowledge]),
+            *_lines("Facts", [f"{t.subject} {t.relation} {t.object}" for t in example.knowledge]),
         ]
     )
 

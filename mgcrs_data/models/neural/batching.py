@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import Any
 
 _BUCKET_BATCHES = 64
@@ -18,4 +19,4 @@ def batches[T](
 
 
 def chunks[T](items: Sequence[T], size: int) -> list[list[T]]:
-    return [list(items[start : start + size]) for start in range(0, len(items), size)]
+    return list(map(list, batched(items, size, strict=False)))

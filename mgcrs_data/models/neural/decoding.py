@@ -62,9 +62,8 @@ def rank(decoder: Decoder, rows: Sequence[Row], size: int, candidates: list[int]
     """The candidate tokens that are likeliest to come first."""
 
     def work(batch: Batch) -> list[list[int]]:
-        return best(
-            decoder.next_logits(batch, batch.source[:, :0], DecodingCache())[:, candidates], candidates
-        )
+        logits = decoder.next_logits(batch, batch.source[:, :0], DecodingCache())
+        return best(logits[:, candidates], candidates)
 
     return in_batches(decoder, rows, size, "ranking", work)
 
@@ -81,11 +80,8 @@ def _decode(decoder: Decoder, batch: Batch, rules: Rules) -> list[Decoded]:
     sources = zip(batch.source.cpu(), batch.source_mask.cpu(), strict=True)
     rngs = [random.Random(f"{rules.seed} {ids[real].tolist()}") for ids, real in sources]
     active = torch.arange(count, device=device)
-    decoder_input_ids, totals, memory = (
-        batch.source[:, :0],
-        torch.zeros(count, device=device),
-        DecodingCache(),
-    )
+    decoder_input_ids, memory = batch.source[:, :0], DecodingCache()
+    totals = torch.zeros(count, device=device)
     texts: dict[int, list[int]] = {}
     while decoder_input_ids.shape[1] < rules.most and len(active):
         scores = decoder.next_logits(batch, decoder_input_ids, memory).log_softmax(-1)

@@ -88,12 +88,8 @@ class Decoder(RowNetwork):
         return logits.new_zeros(real.shape).masked_scatter(real, losses).sum(1)
 
     def next_logits(self, batch: Batch, decoder_input_ids: Tensor, memory: DecodingCache) -> Tensor:
-        return self._logits(
-            batch,
-            decoder_input_ids,
-            decoder_input_ids.new_ones(len(decoder_input_ids), 1, dtype=torch.bool),
-            memory,
-        )
+        last = decoder_input_ids.new_ones(len(decoder_input_ids), 1, dtype=torch.bool)
+        return self._logits(batch, decoder_input_ids, last, memory)
 
     def _logits(
         self, batch: Batch, decoder_input_ids: Tensor, wanted: Tensor, memory: DecodingCache | None
@@ -102,10 +98,9 @@ class Decoder(RowNetwork):
         hook = self.backbone.get_output_embeddings().register_forward_pre_hook(
             lambda _, states: states[0][:, -wanted.shape[1] :][wanted][None]
         )
+        lead = self.lead.expand(len(decoder_input_ids), -1)
         with hook:
-            output = self._run(
-                batch, torch.cat([self.lead.expand(len(decoder_input_ids), -1), decoder_input_ids], 1), memory
-            )
+            output = self._run(batch, torch.cat([lead, decoder_input_ids], 1), memory)
         if memory is not None:
             memory.cache = output.cache
         logits: Tensor = output.logits[0].float()

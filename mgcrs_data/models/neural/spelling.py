@@ -29,9 +29,11 @@ class Spelling:
 
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
+        self.known: dict[str, int] = tokenizer.get_vocab()
+        self._uncased = False
 
     def cut(self, text: str) -> Iterator[Token]:
-        for piece, start, end in self._pieces(text):
+        for piece, start, end in self.pieces(text):
             if piece == self._tokenizer.unk_token:
                 yield from (Token("character", character) for character in text[start:end].strip())
             else:
@@ -42,10 +44,11 @@ class Spelling:
         text: str = self._tokenizer.convert_tokens_to_string(pieces)
         return text.strip()
 
-    def _pieces(self, text: str) -> Iterator[tuple[str, int, int]]:
+    def pieces(self, text: str) -> Iterator[tuple[str, int, int]]:
+        """The tokenizer's pieces, each with the span of the text that it stands for."""
         # Text that spells a special token, such as [SEP], stays text.
         encoded = self._tokenizer(
-            text,
+            "".join(c.lower() if c.isascii() else c for c in text) if self._uncased else text,
             add_special_tokens=False,
             split_special_tokens=True,
             return_offsets_mapping=self._tokenizer.is_fast,
@@ -58,9 +61,8 @@ class Spelling:
 class WordPieceSpelling(Spelling):
     def __init__(self, tokenizer: Any) -> None:
         super().__init__(tokenizer)
-        self._known = tokenizer.get_vocab()
         # Chinese BERT's tokenizer keeps case, though its vocabulary has no capitals.
-        self._uncased = "A" not in self._known
+        self._uncased = "A" not in self.known
 
     def cut(self, text: str) -> Iterator[Token]:
         said = 0
@@ -85,9 +87,8 @@ class WordPieceSpelling(Spelling):
 
     def _spans(self, text: str) -> Iterator[tuple[Token | None, Token, int, int]]:
         """The tokenizer's pieces where they spell the text, and single characters for the rest."""
-        plain = "".join(c.lower() if c.isascii() else c for c in text) if self._uncased else text
         said = 0
-        for piece, start, end in self._pieces(plain):
+        for piece, start, end in self.pieces(text):
             bare = piece.removeprefix(_CONTINUES)
             cases = [case for case, written in _CASES.items() if written(bare) == text[start:end]]
             if cases and start >= said and piece != self._tokenizer.unk_token:
@@ -101,7 +102,7 @@ class WordPieceSpelling(Spelling):
             if not character.isspace():
                 case = CAPITAL if self._uncased and "A" <= character <= "Z" else None
                 key = character.lower() if case else character
-                yield case, Token("piece" if key in self._known else "character", key), at, at + 1
+                yield case, Token("piece" if key in self.known else "character", key), at, at + 1
 
 
 def spelling_for(tokenizer: Any) -> Spelling:

@@ -59,12 +59,8 @@ def train[T: Sized](
         progress = checkpoint.read()
         if progress.weights:
             put_weights(network, progress.weights)
-            where = (
-                "was finished"
-                if progress.finished
-                else f"is at step {progress.step} of epoch {progress.epoch}"
-            )
-            log.info("resuming: %s %s", stage.name, where)
+            where = f"is at step {progress.step} of epoch {progress.epoch}"
+            log.info("resuming: %s %s", stage.name, "was finished" if progress.finished else where)
         if not progress.finished:
             _Loop(network, stage, settings, seed, checkpoint, progress).run()
 

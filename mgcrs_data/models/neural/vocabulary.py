@@ -20,8 +20,7 @@ class Vocabulary:
 
     def __init__(self, tokenizer: Any, added: Iterable[Token] = SPELLING) -> None:
         self._spelling = spelling_for(tokenizer)
-        pieces: dict[str, int] = tokenizer.get_vocab()
-        self._ids = {Token("piece", piece): id_ for piece, id_ in pieces.items()}
+        self._ids = {Token("piece", piece): id_ for piece, id_ in self._spelling.known.items()}
         self.first_added = max(self._ids.values()) + 1
         self._tokens = {id_: token for token, id_ in self._ids.items()}
         self._special = set(tokenizer.all_special_ids)

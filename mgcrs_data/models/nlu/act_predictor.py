@@ -14,7 +14,7 @@ from mgcrs_data.models.act_labels import (
     completed,
     likeliest_steps,
 )
-from mgcrs_data.models.base import Context, Positive, Share, Training
+from mgcrs_data.models.base import Context, Positive, Share, Training, thinned
 from mgcrs_data.models.history import goal_name
 from mgcrs_data.models.nlu.classifier import ActClassifier, FeatureSet
 from mgcrs_data.models.parts import Plan
@@ -63,7 +63,7 @@ class ActPredictor(Struct):
         samples, unseen = [sample for group in groups for sample in group], held_out_transitions(groups)
         own = [sample for sample in samples if sample.answer.speaker == speaker]
         classifier, probs, _ = ActClassifier.fit(own, features, settings.classifier_strength)
-        turns = list(zip(own, probs, strict=True))[:: len(own) // MOST_RANKED_TURNS + 1]
+        turns = thinned(list(zip(own, probs, strict=True)), MOST_RANKED_TURNS)
         topics, attributes, golds = [], [], [sample.answer.acts for sample, _ in turns]
         for (sample, held), acts in zip(turns, golds, strict=True):
             example, goal = sample.example, goal_name(acts)

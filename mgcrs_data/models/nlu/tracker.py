@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mgcrs_data.corpus import Act, Item, Turn
 from mgcrs_data.corpus.model import Speaker
 from mgcrs_data.models.act_labels import OFFER, LabelProbs, completed, likeliest_steps
-from mgcrs_data.models.base import Context, Share, Training
+from mgcrs_data.models.base import Context, Share, Training, thinned
 from mgcrs_data.models.history import goal_name, shared_histories
 from mgcrs_data.models.nlu.act_predictor import MOST_RANKED_TURNS, ActSettings
 from mgcrs_data.models.nlu.classifier import ActClassifier
@@ -63,8 +63,7 @@ class LinearTracker(Tracker):
         for speaker in _SPEAKERS:
             own = [sample for sample in samples if sample.answer.speaker == speaker]
             fits[speaker] = fit = ActClassifier.fit(own, "text", self.settings.classifier_strength, folds=3)
-            step = len(own) // MOST_RANKED_TURNS + 1
-            for sample, probs in zip(own[::step], fit.probs[::step], strict=True):
+            for sample, probs in thinned(list(zip(own, fit.probs, strict=True)), MOST_RANKED_TURNS):
                 example, acts = sample.example, sample.answer.acts
                 candidates.append(self._topic_candidates(example, acts, probs, unseen[example.dialogue]))
                 right.append(topics_of(acts) or (NO_TOPIC,))

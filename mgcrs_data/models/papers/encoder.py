@@ -57,7 +57,7 @@ class LabelScorer(RowNetwork):
 
 
 class Encoder(PaperModel[LabelScorer]):
-    tasks = ("goal", "topic", "item")
+    tasks = _TASKS
     settings_type = EncoderSettings
     settings: EncoderSettings
 
@@ -66,10 +66,9 @@ class Encoder(PaperModel[LabelScorer]):
 
     def _read(self, example: Example) -> Row:
         inputs, history = self.settings.inputs, []
+        reads_goals = inputs == "all" and get_task(example.task).output is outputs.GOALS
         for turn in example.history:
-            history += (
-                listed("goal", goals_of(turn.acts)) if inputs == "all" and example.task == "goal" else []
-            )
+            history += listed("goal", goals_of(turn.acts)) if reads_goals else []
             history += listed("topic", topics_of(turn.acts)) if inputs in ("topics", "all") else []
             history += [utterance_of(turn)] if inputs in ("conversation", "all") else []
         given = listed("goal", example.goals) + listed("topic", example.topics) if inputs == "all" else []

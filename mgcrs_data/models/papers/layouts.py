@@ -41,12 +41,12 @@ def act_passage(example: Example) -> Passage:
 
 def planning_passage(example: Example) -> Passage:
     """UniMIND's section 4.2: X_G, X_T and X_R."""
-    history: list[Segment] = []
+    history, output = list[Segment](), get_task(example.task).output
     for turn in example.history:
-        if example.task != "item":
-            history += listed(example.task, (goals_of if example.task == "goal" else topics_of)(turn.acts))
+        history += listed("goal", goals_of(turn.acts)) if output is outputs.GOALS else []
+        history += listed("topic", topics_of(turn.acts)) if output is outputs.TOPICS else []
         history.append(utterance_of(turn))
-    profile = [] if example.task == "goal" else profile_of(example)
+    profile = [] if output is outputs.GOALS else profile_of(example)
     return Passage(profile, history, (), listed("goal", example.goals) + listed("topic", example.topics))
 
 

@@ -67,7 +67,7 @@ class PlatoPrompt(_Plato):
         super().fit(training)
 
     def _planned(self, task: str, examples: list[Example]) -> list[Example]:
-        if task != "response":
+        if not get_task(task).is_end_to_end:
             return examples
         return [look_up(e, self._facts, self.context) for e in predict_upstream(self, examples, ["dap"])]
 

@@ -8,7 +8,7 @@ from mgcrs_data.models.papers.encoder_decoder import EncoderDecoder
 from mgcrs_data.models.papers.generative import Generative, GenerativeSettings
 from mgcrs_data.models.papers.layouts import act_passage, planning_passage, reply_passage
 from mgcrs_data.models.papers.passages import Passage, Segment, phrases
-from mgcrs_data.tasks import Example
+from mgcrs_data.tasks import Example, get_task, outputs
 
 
 class Seq2Seq(Generative):
@@ -23,9 +23,10 @@ class Seq2Seq(Generative):
         return Row(as_ids([id_ for id_, _ in self._source(example, prompted)]))
 
     def _passage(self, example: Example) -> Passage:
-        if example.task in ("goal", "topic", "item"):
+        task = get_task(example.task)
+        if task.output in (outputs.GOALS, outputs.TOPICS, outputs.RANKING):
             return planning_passage(example)
-        return reply_passage(example) if example.task == "response" else act_passage(example)
+        return reply_passage(example) if task.is_end_to_end else act_passage(example)
 
     def _prompt(self, example: Example) -> Segment:
         return Segment(None, phrases(example.language).tasks[example.task])

@@ -126,7 +126,7 @@ class UniMind(Seq2Seq):
         if get_task(example.task).output is not REPLY:
             return super()._passage(example)
         facts = example.knowledge
-        if not (example.task == "nlg" and self.settings.gold_facts):
+        if not (get_task(example.task).is_given_acts and self.settings.gold_facts):
             names = (*example.topics, *(item.name for item in example.items))
             facts = tuple(
                 dict.fromkeys(f for name in names for f in given_facts(name, example, self.context))
@@ -135,7 +135,8 @@ class UniMind(Seq2Seq):
 
     def _predicted(self, task: str) -> list[str]:
         """The sub-tasks that the model answers itself before it words a reply."""
-        own = {"nlg": ["predicted"], "response": ["predicted", "gold"]}.get(task, [])
+        record = get_task(task)
+        own = ["predicted", "gold"] if record.is_end_to_end else ["predicted"] * record.is_given_acts
         return [step for step in _STEPS if self._inputs[step] in own]
 
     def _planned(self, task: str, examples: list[Example]) -> list[Example]:

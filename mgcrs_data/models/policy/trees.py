@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from mgcrs_data.models.act_labels import ActLabel, LabelProbs, common_labels, labels_of, to_probs
+from mgcrs_data.models.base import thinned
 from mgcrs_data.models.history import state_features
 from mgcrs_data.models.sparse import Features, TfIdf, words
 from mgcrs_data.tasks import Example, Sample
@@ -37,7 +38,7 @@ class ExtraTrees(Struct):
     def fit(cls, samples: Sequence[Sample], count: int, leaves: int, seed: int) -> ExtraTrees | None:
         from sklearn.ensemble import ExtraTreesRegressor
 
-        samples = samples[:: len(samples) // _MOST_TURNS + 1]
+        samples = thinned(samples, _MOST_TURNS)
         rows = [_features(sample.example) for sample in samples]
         labels, space = common_labels(samples), TfIdf.fit(rows)
         if not space.columns:

@@ -3,4 +3,4 @@
 from mgcrs_data.tasks.outputs import REPLY
 from mgcrs_data.tasks.task import Task
 
-KBQA = Task("kbqa", "bot", REPLY)
+KBQA = Task("kbqa", "bot", REPLY, is_scored=False)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mgcrs_data.corpus import Act
 from mgcrs_data.models.llm.answers import parsed, written
-from mgcrs_data.models.llm.prompts import LANGUAGE_TASKS
+from mgcrs_data.models.llm.prompts import LANGUAGE_TASKS, PromptBuilder
 from mgcrs_data.tasks import TopicChoice, samples
 
 
@@ -42,3 +42,8 @@ def test_no_answer_raises(task, text):
 def test_every_gold_answer_is_read_back(sample):
     for one in samples(sample, LANGUAGE_TASKS):
         assert written(parsed(one.example.task, written(one.gold))) == written(one.gold)
+
+
+def test_a_prompt_lists_the_facts_to_word(few):
+    example = samples(few[1:], ["nlg"])[0].example
+    assert PromptBuilder().messages(example)[-1]["content"].endswith("Items: 活着\nFacts: 活着 评论 很好")

@@ -49,7 +49,7 @@ class EncodedDialogue:
         outputs: OutputVocabulary,
         latest: Example,
     ) -> None:
-        self._network, self._speller, self._outputs = network, tokenizer, outputs
+        self._network, self._tokenizer, self._outputs = network, tokenizer, outputs
         self._device = network.roles.device
         self._layout, self._store = lay_out(latest, tokenizer), Cache()
         self._states = network.read(send_to_device(inputs_of([self._layout]), self._device), self._store)
@@ -72,13 +72,11 @@ class EncodedDialogue:
         rows, values = self._branch(examples, number)
         rows = _Rows(*(field.repeat_interleave(count, 0) for field in rows))
         # Every turn draws on the same random numbers, so that a reply does not depend on the other turns.
-        uniform_draws = torch.rand(count, LONGEST_REPLY, generator=torch.Generator().manual_seed(seed)).to(
-            self._device
-        )
-        uniform_draws[0] = -1
+        draws = torch.rand(count, LONGEST_REPLY, generator=torch.Generator().manual_seed(seed))
+        draws[0] = -1
         rows = rows._replace(
             number=torch.arange(len(rows.number)).to(self._device),
-            uniform_draws=uniform_draws.repeat(len(examples), 1),
+            uniform_draws=draws.repeat(len(examples), 1).to(self._device),
         )
         ids = torch.tensor([piece.id for piece in number.pieces], device=self._device)
         decoded = self._decode(rows, ids, temperature)
@@ -95,7 +93,7 @@ class EncodedDialogue:
         openings = [trunk.openings[example.turn] for example in examples]
         visible, sources, positions, goals, values = [], [], [], [], []
         for example, opening in zip(examples, openings, strict=True):
-            pieces, slots = bot_act(example, self._speller)
+            pieces, slots = bot_act(example, self._tokenizer)
             acts.position, acts.exchange = opening.position, opening.exchange
             block = [len(trunk) + place for place in acts.add(pieces, Role.BOT_ACT)]
             visible.append((opening.reach, block[0], block[-1] + 1))
@@ -103,10 +101,7 @@ class EncodedDialogue:
             positions.append(acts.position)
             goals.append(pieces[0].id)
             values.append(
-                {
-                    slot: shortened(value) if slot.startswith("object") else value
-                    for slot, value in slots.items()
-                }
+                {slot: shortened(v) if slot.startswith("object") else v for slot, v in slots.items()}
             )
 
         reach, start, stop = torch.tensor(visible).T[..., None]
@@ -133,11 +128,11 @@ class EncodedDialogue:
     def _decode(self, rows: _Rows, ids: Tensor, temperature: float) -> dict[int, list[int]]:
         """All rows advance together, a piece a step, and leave as they end."""
         decoded: dict[int, list[int]] = {}
-        latest = torch.full_like(rows.number, self._speller.special("reply").id)
+        latest = torch.full_like(rows.number, self._tokenizer.special("reply").id)
         for step in range(self._outputs.longest):
             own = torch.eye(len(latest), device=self._device).log()
             rows = rows._replace(bias=torch.cat([rows.bias, own], 1))
-            roles = torch.full_like(latest, Role.LONGEST_REPLY)[None]
+            roles = torch.full_like(latest, Role.REPLY)[None]
             steered = torch.stack([latest, rows.goal], 1)[None]
             states = self._network.encode(
                 steered, roles, rows.position[None] + step, rows.bias[None], self._store
@@ -157,11 +152,9 @@ class EncodedDialogue:
         return decoded
 
     def _next_word_weights(self, states: Tensor, rows: _Rows) -> Tensor:
-        recent = latest_words(rows.words)
+        said = latest_words(rows.words)[:, -1:]
         generated = self._network.word_logits(states)
-        copied = self._network.copy_logits(states[:, None], recent[:, -1:], rows.keys, rows.source_words)[
-            :, 0
-        ]
+        copied = self._network.copy_logits(states[:, None], said, rows.keys, rows.source_words)[:, 0]
         shares = torch.cat([generated, copied], 1).softmax(1)
         weights = torch.zeros(rows.banned.shape, device=self._device)
         weights[:, : generated.shape[1]] = shares[:, : generated.shape[1]]

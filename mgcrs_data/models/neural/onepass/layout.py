@@ -11,7 +11,7 @@ from mgcrs_data.corpus import Act, ProfileEntry, Turn
 from mgcrs_data.models.history import shared_histories, state_features
 from mgcrs_data.models.neural.onepass.pieces import MOST_FACTS, PLACEHOLDERS, Piece, PieceTokenizer
 from mgcrs_data.models.slots import slots_of
-from mgcrs_data.tasks import Example, goals_of, topics_of
+from mgcrs_data.tasks import Example, get_task, goals_of, topics_of
 
 # Lengths, in pieces.
 _SITUATION, _TRAITS, _UTTERANCE, _FACT, _ACT, LONGEST_REPLY = 24, 24, 96, 40, 192, 112
@@ -22,7 +22,7 @@ _STRETCH, _OVERLAP = 40, 8
 
 
 class Role(IntEnum):
-    HEADER, UTTERANCE, USER_ACT, PLAN, BOT_ACT, LONGEST_REPLY = range(6)
+    HEADER, UTTERANCE, USER_ACT, PLAN, BOT_ACT, REPLY = range(6)
 
 
 class Query(NamedTuple):
@@ -79,7 +79,7 @@ class DialogueLayout:
         self.roles += [role] * len(block)
         self.positions += range(self.position, self.position + len(block))
         self.exchanges += [self.exchange] * len(block)
-        self.reaches += [index + 1 if role == Role.LONGEST_REPLY else block.stop for index in block]
+        self.reaches += [index + 1 if role == Role.REPLY else block.stop for index in block]
         self.branches += [branch] * len(block)
         self.position += len(block)
         return block
@@ -128,7 +128,7 @@ def lay_out(latest: Example, tokenizer: PieceTokenizer, answers: Mapping[int, Tu
         known += len(turn.profile_updates)
     if latest.utterance is not None:
         _add_utterance(layout, latest, latest.utterance, tokenizer)
-    if latest.task != "nlu":
+    if get_task(latest.task).speaker == "bot":
         _add_bot_turn(layout, latest, None, answers.get(latest.turn), tokenizer)
     return layout
 
@@ -169,7 +169,7 @@ def _add_reply(
     reply = tokenizer.cut_reply(turn.text[: 16 * LONGEST_REPLY], values)[:LONGEST_REPLY]
     # Each piece carries the goal. Attention alone does not learn to look for it in a few dialogues.
     steered = [piece._replace(gist=(act[0].id,)) for piece in (tokenizer.special("reply"), *reply)]
-    layout.add(steered, Role.LONGEST_REPLY, branch)
+    layout.add(steered, Role.REPLY, branch)
     return Target(
         block.stop, [*reply, tokenizer.special("end")], [*layout.openings[past.turn].utterance, *block]
     )

@@ -167,10 +167,8 @@ class OnePass(Network):
         # It words an act, so the replies of a task that is given none count for nothing.
         worded = [index for index, one in enumerate(samples) if get_task(one.example.task).is_given_acts]
         found = [Likelihood(0.0, 0)] * len(samples)
-        laid_out, transformer = (
-            list(sequences([samples[i] for i in worded], self.tokenizer)),
-            self.transformer,
-        )
+        laid_out = list(sequences([samples[i] for i in worded], self.tokenizer))
+        transformer = self.transformer
         with self.inference() as device:
             for sequence, places in track(laid_out, "perplexity"):
                 batch = send_to_device(collate([sequence], self.state.outputs), device)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from mgcrs_data.models.neural.spelling import spelling_for
 from mgcrs_data.models.slots import template
 
 MOST_FACTS = 5
@@ -41,11 +42,9 @@ class PieceTokenizer:
     """Cuts text into pieces with a Hugging Face tokenizer, and joins pieces into text."""
 
     def __init__(self, tokenizer: Any, vocabulary_size: int, language: str) -> None:
-        self.tokenizer = tokenizer
+        self._spelling = spelling_for(tokenizer)
         self._first_special = vocabulary_size
         self._space = "" if language == "zh" else " "
-        # Chinese BERT's tokenizer keeps case, and its vocabulary has no capitals.
-        self._lower = tokenizer.unk_token in tokenizer.tokenize("A")
         self._cut = lru_cache(maxsize=65536)(self._cut_anew)
 
     def special(self, name: str, gist: str = "", space: str = "") -> Piece:
@@ -82,13 +81,9 @@ class PieceTokenizer:
         return pieces
 
     def _cut_anew(self, text: str) -> tuple[Piece, ...]:
-        plain = text.translate(_LOOK_ALIKES)
-        if self._lower and len(plain.lower()) == len(plain):
-            plain = plain.lower()
-        encoding = self.tokenizer.backend_tokenizer.encode(plain, add_special_tokens=False)
         return tuple(
-            Piece(id_, (" " if text[start - 1 : start].isspace() else "") + text[start:end])
-            for id_, (start, end) in zip(encoding.ids, encoding.offsets, strict=True)
+            Piece(self._spelling.known[piece], " " * text[start - 1 : start].isspace() + text[start:end])
+            for piece, start, end in self._spelling.pieces(text.translate(_LOOK_ALIKES))
         )
 
 

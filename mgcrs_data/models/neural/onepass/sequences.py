@@ -55,9 +55,5 @@ def sequences(
         answers = {samples[index].example.turn: samples[index].answer for index in spoken}
         layout = lay_out(samples[indices[0]].example, tokenizer, answers)
         labels = [(layout.queries[s.example.turn, s.answer.speaker], labels_of(s)) for s in labelled]
-        yield (
-            TrainingSequence(
-                layout, labels, [layout.targets[samples[index].example.turn] for index in spoken]
-            ),
-            spoken,
-        )
+        replies = [layout.targets[samples[index].example.turn] for index in spoken]
+        yield TrainingSequence(layout, labels, replies), spoken

@@ -117,9 +117,8 @@ class OnePassTransformer(nn.Module):
         """The negative log-likelihood of each piece of each reply; 0 for padding."""
         real, steps = batch.reply_places >= 0, states[batch.reply_places]
         keys = self.pointer_keys(states)[batch.source_places]
-        copies = self.copy_logits(steps, latest_words(batch.reply_words)[:, :-1], keys, batch.source_words)[
-            real
-        ]
+        said = latest_words(batch.reply_words)[:, :-1]
+        copies = self.copy_logits(steps, said, keys, batch.source_words)[real]
         words, targets = self.word_logits(steps[real]), batch.reply_words[real]
         copyable = (batch.source_words[:, None] == batch.reply_words[..., None])[real]
         known = targets < words.shape[1]
@@ -135,12 +134,9 @@ class OnePassTransformer(nn.Module):
         states = self.read(batch.inputs)
         scores = self.label_scores(states, batch.queries)
         independent = functional.binary_cross_entropy_with_logits(scores, batch.labels, reduction="none")
-        label_loss = torch.where(self.exclusive.any(0), -scores * batch.labels, independent).sum() / max(
-            len(scores), 1
-        )
-        return 0.5 * label_loss + self.reply_losses(states, batch).sum() / (
-            batch.reply_places >= 0
-        ).sum().clamp(min=1)
+        label_loss = torch.where(self.exclusive.any(0), -scores * batch.labels, independent).sum()
+        reply_loss, pieces = self.reply_losses(states, batch).sum(), (batch.reply_places >= 0).sum()
+        return 0.5 * (label_loss / max(len(scores), 1)) + reply_loss / pieces.clamp(min=1)
 
 
 def _summed(table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
