@@ -14,9 +14,9 @@ from mgcrs_data.output import CORPUS, GRAPH, atomic_write, check_output
 
 if TYPE_CHECKING:
     from mgcrs_data.graph.kbqa.pairs import Rewriter
-    from mgcrs_data.graph.ontology import Language
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_FORMATS = click.Choice(["csv", "graphml", "ntriples", "nt", "n-triples"], case_sensitive=False)
 _graph = click.argument("path", metavar="GRAPH")
 
 
@@ -44,13 +44,12 @@ class _ArrowCommand(click.Command):
         return super().invoke(ctx)
 
 
-class _Group(click.Group):
-    command_class = _ArrowCommand
-
-
-@click.group(cls=_Group)
+@click.group()
 def kg() -> None:
     """Build, check and use a knowledge graph."""
+
+
+kg.command_class = _ArrowCommand
 
 
 @kg.command()
@@ -68,15 +67,11 @@ def kg() -> None:
 def build(
     sources: tuple[str, ...],
     output: Path,
-    domain: str | None,
     ontology: str | None,
-    language: str | None,
     columns: str | None,
-    encoding: str | None,
-    separator: str | None,
     rejects: Path | None,
-    skip_invalid: bool,
     as_json: bool,
+    **reading: Any,
 ) -> None:
     """Merge and clean tables, knowledge bases and corpora into a graph."""
     from mgcrs_data import graph
@@ -90,16 +85,8 @@ def build(
         # It could replace a source there, and the next build would take the rejects for one.
         if folders := [source for source in sources if Path(source).resolve() in target.resolve().parents]:
             raise UsageError(f"{target} is inside the source {folders[0]}; write it to another folder")
-    result = graph.build(
-        sources,
-        domain=domain,
-        ontology=graph.Ontology.load(ontology),
-        language=language,
-        columns=[name.strip() for name in re.split("[,，]", columns)] if columns else (),
-        skip_invalid=skip_invalid,
-        encoding=encoding,
-        separator=separator,
-    )
+    names = [name.strip() for name in re.split("[,，]", columns)] if columns else []
+    result = graph.build(sources, ontology=graph.Ontology.load(ontology), columns=names, **reading)
     result.save(output, rejects)
     say(
         f"{output}: {result.rows_in:,} rows in = {len(result.graph):,} triples + {result.merged:,} merged + "
@@ -134,9 +121,8 @@ def stats(path: str, as_json: bool) -> None:
         return
     header = ["Entities", "Attributes", "Triples"]
     print_table(["Domains", *header], [[len(size.domains), size.entities, size.relations, size.triples]])
-    print_table(
-        ["Domain", *header], [[n, s.entities, s.relations, s.triples] for n, s in size.domains.items()]
-    )
+    rows = [[name, own.entities, own.relations, own.triples] for name, own in size.domains.items()]
+    print_table(["Domain", *header], rows)
 
 
 @kg.command()
@@ -182,13 +168,7 @@ def link(path: str, corpus_path: str, output: Path) -> None:
 
 @kg.command()
 @_graph
-@click.option(
-    "--format",
-    "format_",
-    type=click.Choice(["csv", "graphml", "ntriples", "nt", "n-triples"], case_sensitive=False),
-    metavar="csv|graphml|ntriples",
-    required=True,
-)
+@click.option("--format", "format_", type=_FORMATS, metavar="csv|graphml|ntriples", required=True)
 @options.output("PATH", "The file to write.")
 def export(path: str, format_: str, output: Path) -> None:
     """Write a graph as CSV, GraphML or N-Triples."""
@@ -205,21 +185,13 @@ def export(path: str, format_: str, output: Path) -> None:
 @click.option("--language", type=click.Choice(["zh", "en"]), help="Of the questions.  [default: the graph's]")
 @click.option("--split", metavar="TRAIN/DEV/TEST", help="Split by entity, in shares such as 80/10/10.")
 @click.option("--rewriter", metavar="MODULE:FUNCTION", help="Rewrites a list of questions, as by a model.")
-def qa(
-    path: str,
-    output: Path,
-    per_triple: int,
-    seed: int,
-    language: Language | None,
-    split: str | None,
-    rewriter: str | None,
-) -> None:
+def qa(path: str, output: Path, rewriter: str | None, **rest: Any) -> None:
     """Write question and answer pairs for pre-training, as a corpus."""
     from mgcrs_data import graph
 
     rewrite, source = _rewriter(rewriter) if rewriter else None, graph.Graph.load(path)
     with atomic_write(output, CORPUS) as sink:
-        count = graph.write_pairs(source, sink, per_triple, seed, language, split, rewrite)
+        count = graph.write_pairs(source, sink, rewriter=rewrite, **rest)
     say(f"{output}: {count:,} pairs")
 
 

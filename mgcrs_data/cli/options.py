@@ -6,15 +6,19 @@ from typing import Any
 
 import click
 
+PATH = click.Path(path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def number[F: Callable[..., Any]](
+    name: str, default: int, description: str, least: int = 1, most: int | None = None
+) -> Callable[[F], F]:
+    allowed = click.IntRange(least, most)
+    return click.option(name, type=allowed, default=default, show_default=True, metavar="N", help=description)
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
-seed = click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    metavar="N",
-    help="Random seed.",
-)
+seed = number("--seed", 0, "Random seed.", least=0, most=2**32 - 1)
 encoding = click.option(
     "--encoding", metavar="NAME", help="Of text files, such as gbk, big5 or cp1252.  [default: detected]"
 )
@@ -24,6 +28,4 @@ separator = click.option(
 
 
 def output[F: Callable[..., Any]](metavar: str, description: str) -> Callable[[F], F]:
-    return click.option(
-        "-o", "--output", type=click.Path(path_type=Path), required=True, metavar=metavar, help=description
-    )
+    return click.option("-o", "--output", type=PATH, required=True, metavar=metavar, help=description)

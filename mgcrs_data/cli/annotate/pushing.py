@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +13,7 @@ from mgcrs_data.cli.console import print_table
 
 if TYPE_CHECKING:
     from mgcrs_data.annotate import Sent, System
+    from mgcrs_data.ratings import RatedTask
 
 
 def _kind[F: Callable[..., Any]](overlap: str, gold: str, metavar: str = "TABLE") -> Callable[[F], F]:
@@ -29,12 +30,6 @@ def _kind[F: Callable[..., Any]](overlap: str, gold: str, metavar: str = "TABLE"
     if metavar == "TABLE":
         shared += [options.separator, options.encoding]
     return lambda command: reduce(lambda inner, decorate: decorate(inner), shared, command)
-
-
-def _count[F: Callable[..., Any]](name: str, default: int, description: str) -> Callable[[F], F]:
-    return click.option(
-        name, type=click.IntRange(1), default=default, show_default=True, metavar="N", help=description
-    )
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[KIND [ARGS]...]")
@@ -61,26 +56,16 @@ def push(context: click.Context, folder: Path) -> None:
 @click.option("--trust", metavar="MODULE:CLASS", help="Allow the run to use these classes of your own.")
 @click.option("--review", is_flag=True, help="Pre-fill a labelled utterance with its own labels.")
 @_kind("1", "a labelled corpus", "CORPUS")
-@_count("--gold-items", 30, "How many gold utterances each person gets.")
+@options.number("--gold-items", 30, "How many gold utterances each person gets.")
 def acts(
-    folder: Path,
-    corpus: str,
-    kg: str | None,
-    prefill: str | None,
-    trust: str | None,
-    gold: str | None,
-    **rest: Any,
+    folder: Path, kg: str | None, prefill: str | None, trust: str | None, gold: str | None, **rest: Any
 ) -> None:
     """Label each utterance's type, topic, attributes and profile entries."""
     from mgcrs_data import annotate, graph, load, models
 
     facts = graph.Graph.load(kg) if kg else None
     model = models.load_model(prefill, trust) if prefill else None
-    _report(
-        annotate.push_acts(
-            folder, corpus, graph=facts, prefill=model, gold=load(gold) if gold else None, **rest
-        )
-    )
+    _report(annotate.push_acts(folder, graph=facts, prefill=model, gold=load(gold) if gold else None, **rest))
 
 
 @push.command()
@@ -88,21 +73,15 @@ def acts(
 @click.option(
     "--task", type=click.Choice(["response", "nlg"]), help="Default: response, if every run has it."
 )
-@_count("--sample", 20, "Dialogues of each system.")
+@options.number("--sample", 20, "Dialogues of each system.")
 @_kind("3, or everyone", "context, reply and the four scores")
-def ratings(
-    folder: Path, sources: Sequence[str], task: Literal["response", "nlg"] | None, **rest: Any
-) -> None:
+def ratings(folder: Path, sources: Sequence[str], task: RatedTask | None, **rest: Any) -> None:
     """Rate the replies of runs, or of saved conversations, blind."""
     from mgcrs_data import annotate
 
     runs = [source for source in dict.fromkeys(sources) if Path(source).is_dir()]
-    chats = [
-        one
-        for source in dict.fromkeys(sources)
-        if source not in runs
-        for one in annotate.System.of_corpus(source)
-    ]
+    corpora = [source for source in dict.fromkeys(sources) if source not in runs]
+    chats = [system for corpus in corpora for system in annotate.System.of_corpus(corpus)]
     _report(annotate.push_ratings(folder, [*_systems(runs, task), *chats], **rest))
 
 
@@ -118,7 +97,7 @@ def quality(folder: Path, corpus: str, **rest: Any) -> None:
 
 @push.command()
 @click.argument("path", metavar="GRAPH")
-@_count("--sample", 300, "Triples to audit.")
+@options.number("--sample", 300, "Triples to audit.")
 @_kind("1", "subject, relation, object and correct")
 def triples(folder: Path, path: str, **rest: Any) -> None:
     """Audit a seeded sample of a graph."""
@@ -141,7 +120,7 @@ def reassign(folder: Path, leaving: str, to: str) -> None:
     _report(annotate.reassign(folder, leaving=names(leaving), to=names(to)))
 
 
-def _systems(runs: Sequence[str], task: Literal["response", "nlg"] | None) -> list[System]:
+def _systems(runs: Sequence[str], task: RatedTask | None) -> list[System]:
     if not runs:
         return []
     from mgcrs_data import annotate, bench

@@ -33,20 +33,13 @@ def status(folder: Path, as_json: bool) -> None:
         return
     header = ["annotator", "done", "skips", "drafts", "invalid", "s/item", "gold", "accepted"]
     for name in dict.fromkeys(name for person in found.annotators for name in person.rounds):
-        shares = [(person.name, person.rounds[name]) for person in found.annotators if name in person.rounds]
-        rows = [
-            (
-                who,
-                f"{work.done:,} of {work.tasks:,}",
-                work.skipped,
-                work.drafts,
-                work.invalid,
-                _figure(work.seconds_per_item, ".1f"),
-                _figure(work.gold_accuracy, ".0%", work.gold),
-                _figure(work.accepted_unchanged, ".0%", work.suggested),
-            )
-            for who, work in shares
-        ]
+        rows = []
+        for person in found.annotators:
+            if work := person.rounds.get(name):
+                counts = f"{work.done:,} of {work.tasks:,}", work.skipped, work.drafts, work.invalid
+                gold = _figure(work.gold_accuracy, ".0%", work.gold)
+                accepted = _figure(work.accepted_unchanged, ".0%", work.suggested)
+                rows.append((person.name, *counts, _figure(work.seconds_per_item, ".1f"), gold, accepted))
         print_table(header, rows, name)
     for person in found.annotators:
         print_text(f"{person.name}  {person.url or 'is not enrolled'}")
@@ -92,17 +85,13 @@ def agreement(folder: Path, as_json: bool) -> None:
         ]
         print_table([form, "items", "observed", "kappa", "weighted kappa", "alpha"], rows)
         for name, one in fields.items():
-            if one.confusions:
-                print_text(
-                    f"  {name}: " + "; ".join(f"{' / '.join(c.values)} ({c.count:,})" for c in one.confusions)
-                )
+            if confusions := [f"{' / '.join(pair.values)} ({pair.count:,})" for pair in one.confusions]:
+                print_text(f"  {name}: {'; '.join(confusions)}")
 
 
 @click.command()
 @folder
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), metavar="CORPUS", help="The corpus to write."
-)
+@click.option("-o", "--output", type=options.PATH, metavar="CORPUS", help="The corpus to write.")
 @click.option(
     "--method", type=click.Choice(["majority", "dawid-skene"]), default="majority", show_default=True
 )
@@ -120,12 +109,8 @@ def merge(folder: Path, output: Path | None, as_json: bool, **rest: Any) -> None
         print_json({**merged.outcomes, "ratings": merged.ratings})
     else:
         _print_merged(merged)
-    if merged.corpus is not None:
-        say(
-            f"{output}: {len(merged.corpus):,} dialogues"
-            if output
-            else "-o CORPUS writes the labelled corpus"
-        )
+    if (corpus := merged.corpus) is not None:
+        say(f"{output}: {len(corpus):,} dialogues" if output else "-o CORPUS writes the labelled corpus")
 
 
 def _print_merged(merged: Merged) -> None:
@@ -143,9 +128,8 @@ def _print_merged(merged: Merged) -> None:
             )
         if share := outcome.share:
             measure, zeros = ("accuracy", "wrong") if form == "triples" else ("fit for use", "to revise")
-            print_text(
-                f"  {measure}: {share.value:.3f}, 95% interval {interval(share.low, share.high, '.3f')}"
-            )
+            bounds = interval(share.low, share.high, ".3f")
+            print_text(f"  {measure}: {share.value:.3f}, 95% interval {bounds}")
             print_text(f"  {zeros}: {len(outcome.rejected):,}, listed in {outcome.file}")
     for rated in merged.ratings:
         print_text(f"{rated.system}: {rated.task}, {rated.dialogues:,} dialogues")

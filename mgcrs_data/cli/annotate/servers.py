@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mgcrs_data.cli import options
 from mgcrs_data.cli.console import print_json, print_text, say
 
-folder = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+folder = click.argument("folder", metavar="DIR", type=options.FOLDER)
 
 
 def names(listed: str) -> list[str]:
@@ -22,13 +23,11 @@ def names(listed: str) -> list[str]:
 @click.option("--url", metavar="URL", help="Use this server, with the token in LABEL_STUDIO_API_KEY.")
 @click.option("--port", type=click.IntRange(1024, 65000), metavar="N", help="The first port; default: any.")
 @options.as_json
-def serve(
-    folder: Path, annotators: str, shared: bool, url: str | None, port: int | None, as_json: bool
-) -> None:
+def serve(folder: Path, annotators: str, as_json: bool, **rest: Any) -> None:
     """Start the servers, and print each person's link and login."""
     from mgcrs_data import annotate
 
-    team = annotate.serve(folder, names(annotators), shared=shared, url=url, port=port)
+    team = annotate.serve(folder, names(annotators), **rest)
     people = [
         {"name": one.name, "url": team.servers[one.server].url}
         | ({"email": one.login.email, "password": one.login.password} if one.login else {})

@@ -1,11 +1,47 @@
-"""`mgcrs stats`, `show` and `overlap`."""
+"""`mgcrs validate`, `split`, `stats`, `show` and `overlap`."""
 
 from pathlib import Path
 
 import click
 
 from mgcrs_data.cli import options
-from mgcrs_data.cli.console import print_json, print_table, print_text, say
+from mgcrs_data.cli.console import finish_with_report, print_json, print_table, print_text, say
+
+
+@click.command()
+@click.argument("path", metavar="CORPUS")
+@click.option("--kg", metavar="GRAPH", help="Check topics and attributes against this graph too.")
+@options.as_json
+def validate(path: str, kg: str | None, as_json: bool) -> None:
+    """Check a corpus's schema and sense."""
+    from mgcrs_data import corpus
+
+    dialogues = corpus.Corpus.load(path)
+    report = corpus.validate(dialogues)
+    # Rows that break the schema have no labels to look up.
+    if kg and not any(finding.rule == "schema" for finding in report.errors):
+        from mgcrs_data import graph
+
+        report += graph.validate_labels(dialogues, graph.Graph.load(kg))
+    finish_with_report(report, as_json)
+
+
+@click.command()
+@click.argument("path", metavar="CORPUS")
+@click.option("--ratio", required=True, metavar="TRAIN/DEV/TEST", help="Shares, such as 30/10/60.")
+@options.seed
+@options.output("CORPUS", "The file to write; it may be the input.")
+def split(path: str, ratio: str, seed: int, output: Path) -> None:
+    """Divide a corpus into train, dev and test."""
+    from mgcrs_data import corpus
+    from mgcrs_data.output import CORPUS, check_output
+
+    # Writing a whole corpus over itself loses nothing. Writing one split of it does.
+    check_output(output, CORPUS, [] if Path(path).exists() else [path])
+    result = corpus.split(corpus.Corpus.load(path), ratio, seed)
+    result.save(output)
+    splits = result.column("split")
+    say(f"{output}: " + ", ".join(f"{splits.count(name):,} {name}" for name in corpus.SPLITS))
 
 
 @click.command()
@@ -20,12 +56,8 @@ def stats(path: str, as_json: bool) -> None:
         print_json(found)
         return
     figures = {name.replace("_", " "): getattr(found, name) for name in found.__struct_fields__}
-    rows = [
-        (name, f"{v:.2f}" if isinstance(v, float) else v)
-        for name, v in figures.items()
-        if not isinstance(v, dict)
-    ]
-    print_table(["", path], rows)
+    rounded = {name: f"{value:.2f}" for name, value in figures.items() if isinstance(value, float)}
+    print_table(["", path], [row for row in (figures | rounded).items() if not isinstance(row[1], dict)])
     for header, counts in (
         (["split", "dialogues"], found.splits),
         (["type", "turns"], found.types),
@@ -40,7 +72,7 @@ def stats(path: str, as_json: bool) -> None:
 @click.argument("id_", metavar="[ID]", required=False)
 @click.option(
     "--html",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     metavar="FILE",
     help="Write a page to browse, search and filter the whole corpus; it opens at ID.",
 )
@@ -72,6 +104,5 @@ def overlap(first: str, second: str, as_json: bool) -> None:
         return
     if pairs:
         print_text("\n".join("\t".join(pair) for pair in pairs))
-    say(
-        f"{len({id_ for id_, _ in pairs}):,} dialogues of {first} are also in {second} ({len(pairs):,} pairs)"
-    )
+    shared = len({id_ for id_, _ in pairs})
+    say(f"{shared:,} dialogues of {first} are also in {second} ({len(pairs):,} pairs)")
