@@ -32,9 +32,8 @@ class Kind(NamedTuple):
     @classmethod
     def table(cls, name: str, columns: Sequence[str], workbook: bool = False) -> Self:
         """CSV or TSV, or else a workbook, with exactly this header."""
-        return cls(
-            name, rf"\A{'workbook: ' * workbook}" + "[,\t]".join(map(re.escape, columns)) + r"\r?(\n|\Z)"
-        )
+        header = "[,\t]".join(map(re.escape, columns))
+        return cls(name, rf"\A{'workbook: ' * workbook}{header}\r?(\n|\Z)")
 
     @classmethod
     def json(cls, name: str, *keys: str) -> Self:

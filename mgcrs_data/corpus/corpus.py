@@ -36,18 +36,15 @@ class Corpus:
         try:
             file = self._open()
         except (pa.ArrowException, OSError) as error:
-            hint = (
-                "is cut off or damaged" if self._parquet.reader.read_at(4, 0) == b"PAR1" else "is not Parquet"
-            )
+            is_parquet = self._parquet.reader.read_at(4, 0) == b"PAR1"
+            hint = "is cut off or damaged" if is_parquet else "is not Parquet"
             raise DataError(f"{name} {hint}; `mgcrs convert` makes a corpus from raw files") from error
         self.footer = read_footer(file, name)
         columns = [column for column in file.schema_arrow.names if not column.startswith("__index_level_")]
         if missing := [column for column in SCHEMA.names if column not in columns]:
             raise DataError(f"{name} is not a corpus: it lacks the columns {', '.join(missing)}")
-        if unknown := [column for column in columns if column not in SCHEMA.names]:
-            raise DataError(
-                f"{name} has columns that a corpus lacks: {', '.join(unknown)}; put them in extra"
-            )
+        if unknown := ", ".join(column for column in columns if column not in SCHEMA.names):
+            raise DataError(f"{name} has columns that a corpus lacks: {unknown}; put them in extra")
 
     @staticmethod
     def file_of(path: StrPath) -> Path:

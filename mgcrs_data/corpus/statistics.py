@@ -95,9 +95,7 @@ def _named(counts: Counter[str | None]) -> dict[str, int]:
 
 def _types_in_dialogues(turns: pa.ListArray, acts: pa.ListArray) -> int:
     """The number of distinct types in each dialogue, summed."""
-    types, acts_per_turn = (
-        iter(acts.flatten().field("type").to_pylist()),
-        iter(acts.value_lengths().to_pylist()),
-    )
+    types = iter(acts.flatten().field("type").to_pylist())
+    acts_per_turn = iter(acts.value_lengths().to_pylist())
     sizes = (sum(islice(acts_per_turn, length)) for length in turns.value_lengths().to_pylist())
     return sum(len(set(islice(types, size))) for size in sizes)

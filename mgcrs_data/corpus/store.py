@@ -1,7 +1,6 @@
 """The Parquet file of a corpus: its footer, and writing it as a stream."""
 
 from collections.abc import Iterable
-from types import TracebackType
 from typing import BinaryIO, Self
 
 import msgspec
@@ -48,6 +47,12 @@ def complete_catalogue(own: Iterable[Item], recommended: Iterable[Item]) -> tupl
     return tuple(catalogue.values())
 
 
+def parquet_writer(sink: BinaryIO, schema: pa.Schema, **options: object) -> pq.ParquetWriter:
+    """Without a stored Arrow schema, pyarrow hands the footer on to the tables that it reads."""
+    options |= {"store_schema": False, "write_statistics": False, "write_page_checksum": True}
+    return pq.ParquetWriter(sink, schema, compression="zstd", **options)
+
+
 class CorpusWriter:
     """Streams dialogues into `sink`. The footer takes `sources` and `catalogue` as they are at the end."""
 
@@ -58,15 +63,7 @@ class CorpusWriter:
         self.catalogue = list(catalogue)
         self.count = 0
         self._recommended: set[Item] = set()
-        # Without a stored Arrow schema, pyarrow hands the footer on to the tables that it reads.
-        self._file = pq.ParquetWriter(
-            sink,
-            SCHEMA,
-            compression="zstd",
-            store_schema=False,
-            write_statistics=False,
-            write_page_checksum=True,
-        )
+        self._file = parquet_writer(sink, SCHEMA)
 
     def write(self, dialogues: Iterable[Dialogue]) -> None:
         encode, lines, size = msgspec.json.Encoder().encode, list[bytes](), 0
@@ -88,9 +85,7 @@ class CorpusWriter:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         with self._file:
             if error is None:
                 catalogue = complete_catalogue(self.catalogue, self._recommended)

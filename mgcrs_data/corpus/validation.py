@@ -75,9 +75,8 @@ def _unknown_items(batch: pa.RecordBatch, ids: list[str], catalogue: set[str]) -
     unknown = [index for index, item in enumerate(item_ids) if item is not None and item not in catalogue]
     turns = [turn for turn, _ in element_places(items, unknown)]
     for index, (row, turn) in zip(unknown, element_places(batch["turns"], turns), strict=True):
-        yield Finding(
-            "unknown-item", place(ids[row], turn), f"item {item_ids[index]} is not in the catalogue"
-        )
+        message = f"item {item_ids[index]} is not in the catalogue"
+        yield Finding("unknown-item", place(ids[row], turn), message)
 
 
 def _split_translations(corpus: Corpus) -> Iterator[Finding]:
@@ -86,10 +85,9 @@ def _split_translations(corpus: Corpus) -> Iterator[Finding]:
         splits = dict(zip(corpus.column("id"), corpus.column("split"), strict=True))
         rows = {id_: row for row, id_ in enumerate(splits)}
         for id_, twin in pairs:
-            if rows[twin] < rows[id_] and splits[id_] and splits[twin] not in (None, splits[id_]):
-                message = (
-                    f"it is in {splits[id_]}, and its translation is in {splits[twin]} as dialogue {twin}"
-                )
+            split, its_split = splits[id_], splits[twin]
+            if rows[twin] < rows[id_] and split and its_split not in (None, split):
+                message = f"it is in {split}, and its translation is in {its_split} as dialogue {twin}"
                 yield Finding("split-leak", place(id_), message)
 
 
@@ -105,9 +103,8 @@ class _Repeats:
     def check(self, batch: pa.RecordBatch, ids: list[str]) -> None:
         for id_, split, text in zip(ids, batch["split"].to_pylist(), fingerprints(batch), strict=True):
             if id_ in self.ids:
-                self._report.errors.append(
-                    Finding("repeated-id", place(id_), "an earlier dialogue has this id")
-                )
+                message = "an earlier dialogue has this id"
+                self._report.errors.append(Finding("repeated-id", place(id_), message))
             self.ids.add(id_)
             twin, its_split = self._first_with_split.setdefault(text, (id_, split)) if split else (id_, split)
             if its_split != split:

@@ -8,14 +8,15 @@ import pyarrow.parquet as pq
 
 from mgcrs_data.corpus.columns import arrow_schema
 from mgcrs_data.corpus.model import Record
+from mgcrs_data.corpus.store import parquet_writer
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph.ontology import Ontology
 from mgcrs_data.output import GRAPH, StrPath, atomic_write
 from mgcrs_data.versions import decode_stored
 
 FORMAT_VERSION = 2
-BATCH_ROWS = 1 << 16
 """Format 1 has the same columns. Its ontology lacks some fields, whose defaults keep its meaning."""
+BATCH_ROWS = 1 << 16
 FOOTER_KEY = b"mgcrs_data.graph"
 
 
@@ -40,18 +41,8 @@ class _Footer(msgspec.Struct):
 
 def write(table: pa.Table, ontology: Ontology, path: StrPath) -> None:
     footer = _Footer(FORMAT_VERSION, ontology)
-    with (
-        atomic_write(path, GRAPH) as sink,
-        pq.ParquetWriter(
-            sink,
-            SCHEMA,
-            compression="zstd",
-            store_schema=False,
-            use_dictionary=["domain", "relation", "sources.list.element"],
-            write_statistics=False,
-            write_page_checksum=True,
-        ) as file,
-    ):
+    repetitive = ["domain", "relation", "sources.list.element"]
+    with atomic_write(path, GRAPH) as sink, parquet_writer(sink, SCHEMA, use_dictionary=repetitive) as file:
         file.write_table(table, row_group_size=1 << 17)
         file.add_key_value_metadata({FOOTER_KEY: msgspec.json.encode(footer)})
 
@@ -63,7 +54,8 @@ def read(path: StrPath) -> tuple[pa.Table, Ontology]:
     advice = "`mgcrs kg build` makes a graph from tables and corpora"
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            ontology = _ontology((file.metadata.metadata or {}).get(FOOTER_KEY), path)
+            footer, name = (file.metadata.metadata or {}).get(FOOTER_KEY), f"the footer of {path}"
+            stored = None if footer is None else decode_stored(footer, _Footer, FORMAT_VERSION, name)
             if missing := [name for name in SCHEMA.names if name not in file.schema_arrow.names]:
                 raise DataError(f"{path} is not a graph: it lacks the columns {', '.join(missing)}; {advice}")
             table = file.read(SCHEMA.names).cast(SCHEMA)
@@ -73,10 +65,4 @@ def read(path: StrPath) -> tuple[pa.Table, Ontology]:
     for name in SCHEMA.names:
         if table[name].null_count:
             raise DataError(f"{path}: {table[name].null_count:,} rows have no {name}; {advice}")
-    return table, ontology
-
-
-def _ontology(text: bytes | None, path: StrPath) -> Ontology:
-    if text is None:
-        return Ontology.load()
-    return decode_stored(text, _Footer, FORMAT_VERSION, f"the footer of {path}").ontology
+    return table, stored.ontology if stored else Ontology.load()

@@ -34,9 +34,8 @@ def score_text(outputs: Sequence[str], references: Sequence[str], protocol: str 
     estimates = estimate(replies(outputs, references, rules), np.arange(len(outputs)))
     test = sha256(json.encode(sorted(references))).hexdigest()[:HASH_LENGTH]
     scores = {name: one.score() for name, one in estimates.items()}
-    return TextScores(
-        f"protocol:{protocol}|test:{test}|resampled:lines|v:{SCORER_VERSION}", len(outputs), scores
-    )
+    signature = f"protocol:{protocol}|test:{test}|resampled:lines|v:{SCORER_VERSION}"
+    return TextScores(signature, len(outputs), scores)
 
 
 def score_text_files(

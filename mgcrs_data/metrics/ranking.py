@@ -21,9 +21,8 @@ def items(rankings: Sequence[Sequence[Hashable]], golds: Sequence[Sequence[Hasha
     ideal = ranks <= wanted[:, None]
     tally: Tally = {}
     for k in (10, 50):
-        tally[f"ndcg{k}"] = mean(
-            divide((hits * gains)[:, :k].sum(axis=1), (ideal * gains)[:, :k].sum(axis=1))
-        )
+        gained, best = (hits * gains)[:, :k].sum(axis=1), (ideal * gains)[:, :k].sum(axis=1)
+        tally[f"ndcg{k}"] = mean(divide(gained, best))
     for k in (10, 50):
         tally[f"mrr{k}"] = mean((hits / ranks)[:, :k].max(axis=1))
     for k in (1, 10, 50):
