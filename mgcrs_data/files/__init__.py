@@ -17,17 +17,8 @@ from mgcrs_data.files.json_files import json_records, read_json
 from mgcrs_data.files.pickles import is_pickle, read_pickle
 from mgcrs_data.files.records import Broken, Located
 from mgcrs_data.files.table_writing import write_csv, write_xlsx
-from mgcrs_data.files.tables import (
-    TABLE_SUFFIXES,
-    NoHeaderError,
-    Table,
-    has_header,
-    headless_tables,
-    read_tables,
-    renamed,
-    spelling,
-)
-from mgcrs_data.files.text import numbered_lines, read_text
+from mgcrs_data.files.tables import TABLE_SUFFIXES, NoHeaderError, Table, read_tables, spelling
+from mgcrs_data.files.text import read_text
 
 __all__ = [
     "TABLE_SUFFIXES",
@@ -37,16 +28,12 @@ __all__ = [
     "NoHeaderError",
     "Table",
     "find_inputs",
-    "has_header",
-    "headless_tables",
     "is_pickle",
     "json_records",
-    "numbered_lines",
     "read_json",
     "read_pickle",
     "read_tables",
     "read_text",
-    "renamed",
     "spelling",
     "write_csv",
     "write_xlsx",

@@ -38,7 +38,7 @@ class InputFile(Struct, frozen=True):
     @classmethod
     def at(cls, path: StrPath, encoding: str | None = None) -> InputFile:
         """A plain file on disk."""
-        name, relative = _valid(os.fspath(path)), PurePosixPath(_valid(Path(path).name))
+        name, relative = storable(os.fspath(path)), PurePosixPath(storable(Path(path).name))
         return cls(name, relative, Path(path), encoding=_codec(encoding))
 
     @property
@@ -86,9 +86,9 @@ def _separator(given: str | None) -> str | None:
     return given and _SEPARATOR_NAMES.get(given.lower(), given.replace("\\t", "\t"))
 
 
-def _valid(name: str) -> str:
-    """A file name may hold bytes that are no text, and these could not be stored."""
-    return name.encode(errors="replace").decode()
+def storable(text: str) -> str:
+    """A file's name or a cell may hold bytes that are no text, and these could not be stored."""
+    return text.encode(errors="replace").decode()
 
 
 def _is_litter(relative: PurePosixPath) -> bool:
@@ -100,9 +100,9 @@ def _on_disk(path: Path) -> Iterator[InputFile]:
         yield InputFile.at(path)
     elif path.is_dir():
         for child in sorted(path.rglob("*")):
-            relative = PurePosixPath(_valid(child.relative_to(path).as_posix()))
+            relative = PurePosixPath(storable(child.relative_to(path).as_posix()))
             if not _is_litter(relative) and child.is_file():
-                yield InputFile(_valid(str(child)), relative, child, named=False)
+                yield InputFile(storable(str(child)), relative, child, named=False)
     elif path.exists():
         raise UsageError(f"{path} is a pipe or a device; save it to a file first")
     else:
@@ -124,6 +124,5 @@ def _unpacked(file: InputFile, unpacker: Unpacker, depth: int = 0) -> Iterator[I
             yield from _unpacked(InputFile(file.name, relative, copy, file.named), unpacker, depth + 1)
         elif not _is_litter(member):
             relative = member if file.named else file.relative / member
-            yield from _unpacked(
-                InputFile(f"{file.name}/{member}", relative, copy, False), unpacker, depth + 1
-            )
+            inner = InputFile(f"{file.name}/{member}", relative, copy, named=False)
+            yield from _unpacked(inner, unpacker, depth + 1)

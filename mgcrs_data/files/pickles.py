@@ -30,7 +30,7 @@ def read_pickle(file: InputFile) -> Any:
     try:
         with file.path.open("rb") as stream:
             value = _PlainUnpickler(stream, encoding="utf-8").load()
-        return _Copier(limits.PICKLE_GROWTH * size).copy(value)
+        return _as_json(value, room=limits.PICKLE_GROWTH * size)
     except DataError as error:
         raise DataError(f"{file.name} is refused: {error}") from error
     except RecursionError as error:
@@ -40,20 +40,20 @@ def read_pickle(file: InputFile) -> Any:
         raise DataError(f"{file.name} is cut off, damaged or no pickle ({error})") from error
 
 
-class _Copier:
-    def __init__(self, room: int) -> None:
-        self._room = room
-
-    def copy(self, value: Any) -> Any:
-        self._room -= len(value) + 1 if isinstance(value, str) else 1
-        if self._room < 0:
+def _as_json(whole: Any, room: int) -> Any:
+    def copy(value: Any) -> Any:
+        nonlocal room
+        room -= len(value) + 1 if isinstance(value, str) else 1
+        if room < 0:
             raise DataError(f"it unpacks to more than the limit of {limits.PICKLE_GROWTH} times its size")
         if value is None or isinstance(value, str | int | float):
             return value
         if isinstance(value, dict):
-            return {str(self.copy(key)): self.copy(item) for key, item in value.items()}
+            return {str(copy(key)): copy(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return [self.copy(item) for item in value]
+            return [copy(item) for item in value]
         if isinstance(value, set | frozenset):
-            return sorted(map(self.copy, value), key=str)
+            return sorted(map(copy, value), key=str)
         raise DataError(f"it holds a value of the type {type(value).__name__}, which is not plain data")
+
+    return copy(whole)

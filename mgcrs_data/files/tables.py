@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial, reduce
-from itertools import islice, product
+from itertools import batched, islice, product
 from typing import Any
 
 import msgspec
@@ -107,9 +107,8 @@ class Table:
                 yield row
             elif "".join(row.value[width:]).strip():
                 cause = f"the row has {len(row.value)} cells and the header {width}; quote a cell that holds"
-                yield Broken(
-                    row.line, f"{cause} {self.grid.separator!r}", (self.grid.separator or "").join(row.value)
-                )
+                separator = self.grid.separator
+                yield Broken(row.line, f"{cause} {separator!r}", (separator or "").join(row.value))
             else:
                 yield Located(row.line, (row.value + [""] * width)[:width])
 
@@ -119,8 +118,8 @@ class Table:
         if columns := self._regular_columns():
             return pa.Table.from_arrays(columns, names), []
         schema = pa.schema([(name, pa.int64() if name == "#line" else pa.string()) for name in names])
-        batches, broken, rows = [], [], self.rows()
-        while chunk := list(islice(rows, 50_000)):
+        batches, broken = [], []
+        for chunk in batched(self.rows(), 50_000, strict=False):
             broken += [row for row in chunk if isinstance(row, Broken)]
             if good := [(*row.value, row.line) for row in chunk if isinstance(row, Located)]:
                 batches.append(pa.record_batch(list(zip(*good, strict=True)), schema=schema))
@@ -161,20 +160,27 @@ def read_tables(
     """
     sheets, headers = _visible(_sheets(file)), [(columns, required), *otherwise]
     found = [_table(readings, headers) for readings in sheets]
+    lack = f"has no header with the columns {', '.join(required)}; it has:"
     if not any(found):
-        seen = sheets[0][0].columns_seen() if sheets else "nothing"
-        raise NoHeaderError(
-            f"{file.name} has no header with the columns {', '.join(required)}; it has: {seen}"
-        )
+        raise NoHeaderError(f"{file.name} {lack} {sheets[0][0].columns_seen() if sheets else 'nothing'}")
     for (grid, *_), table in zip(sheets, found, strict=True):
         if table:
             _name_rows_above(table)
         elif grid.top:
-            logger.warning(
-                "passed over: %s has no header with the columns %s; it has: %s",
-                *(grid.name, ", ".join(required), grid.columns_seen()),
-            )
+            logger.warning(f"passed over: {grid.name} {lack} {grid.columns_seen()}")
     return list(filter(None, found))
+
+
+def rows_by_column(
+    file: InputFile, columns: Columns, required: Collection[str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """The place of each row of `read_tables`, and its trimmed cells. A broken row is an error."""
+    for table in read_tables(file, columns, required):
+        for row in table.rows():
+            where = f"{table.name}, line {row.line}"
+            if isinstance(row, Broken):
+                raise DataError(f"{where}: {row.cause}")
+            yield where, dict(zip(table.header, map(str.strip, row.value), strict=True))
 
 
 def has_header(file: InputFile, *headers: Header) -> bool:
@@ -201,9 +207,9 @@ def records_table(
     keys = list(dict.fromkeys(key for value in values if isinstance(value, dict) for key in value))
 
     def cell(value: object) -> str:
-        return (
-            value if isinstance(value, str) else "" if value is None else msgspec.json.encode(value).decode()
-        )
+        if value is None or isinstance(value, str):
+            return value or ""
+        return msgspec.json.encode(value).decode()
 
     def rows() -> Iterator[Row | Broken]:
         yield Located(0, keys)
@@ -221,9 +227,7 @@ def records_table(
 def _sheets(file: InputFile) -> list[list[_Grid]]:
     """For each sheet, the ways to read it, the likeliest first."""
     if is_workbook(file):
-        return [
-            [_Grid(file, rows.__iter__, sheet, hidden=hidden)] for sheet, rows, hidden in worksheets(file)
-        ]
+        return [[_Grid(file, rows.__iter__, name, hidden=hidden)] for name, rows, hidden in worksheets(file)]
     grids = [_Grid(file, partial(csv_rows, file, mark), separator=mark) for mark in separators(file)]
     # A mark alone cuts its own run into more cells than the run does, so it comes after.
     marks_of_runs = {mark[0] for grid in grids if len(mark := grid.separator or "") > 1}
@@ -247,10 +251,8 @@ def _table(readings: Sequence[_Grid], headers: Iterable[Header]) -> Table | None
 def _name_rows_above(table: Table) -> None:
     if above := [row for row in table.grid.top if row.line < table.header_line]:
         first = " ".join(filter(None, above[0].value))[:60]
-        logger.warning(
-            "%s: passed over above the header in line %d: %r%s",
-            *(table.name, table.header_line, first, f" and {len(above) - 1} more" * (len(above) > 1)),
-        )
+        shown = repr(first) + f" and {len(above) - 1} more" * (len(above) > 1)
+        logger.warning(f"{table.name}: passed over above the header in line {table.header_line}: {shown}")
 
 
 def renamed(names: Sequence[str], columns: Columns) -> list[str]:
@@ -281,9 +283,7 @@ def _header(name: str, top: list[Row], columns: Columns, required: Collection[st
         if all(column in found.values() for column in required):
             spelled = list(map(spelling, header))
             # A column that lost its name to another one must not be taken for that one.
-            header = [
-                f"{cell} {number}" if cell in columns else cell for number, cell in enumerate(header, 1)
-            ]
+            header = [f"{cell} {n}" if cell in columns else cell for n, cell in enumerate(header, 1)]
             for place, column in found.items():
                 _refuse_rival(name, top, row, [i for i, cell in enumerate(spelled) if cell == spelled[place]])
                 header[place] = column

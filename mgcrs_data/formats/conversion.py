@@ -15,7 +15,7 @@ from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.files import Broken, InputFile, find_inputs, is_pickle
 from mgcrs_data.files.workbooks import is_workbook
 from mgcrs_data.formats.job import Job, split_named
-from mgcrs_data.formats.records import language_named
+from mgcrs_data.formats.labels import language_named
 from mgcrs_data.formats.registry import FORMATS, Format
 from mgcrs_data.formats.selection import candidates, open_dialogues
 from mgcrs_data.output import CORPUS, Kind, StrPath, atomic_write, check_output
@@ -144,12 +144,10 @@ class _Conversion:
     def _refuse_faults(self, count: int) -> None:
         if self._faults and (self._unreadable or not self._skip_invalid or not count):
             advice = "; --skip-invalid converts the rest" if self._ids and not self._unreadable else ""
-            if len(self._faults) == 1:
-                raise DataError(f"{self._faults[0]}\nNothing was written{advice}.")
-            listing = "".join(f"\n  {fault}" for fault in self._faults)
-            raise DataError(
-                f"the input has {len(self._faults):,} faults:{listing}\nNothing was written{advice}."
-            )
+            listing = "\n  ".join(self._faults)
+            if len(self._faults) > 1:
+                listing = f"the input has {len(self._faults):,} faults:\n  {listing}"
+            raise DataError(f"{listing}\nNothing was written{advice}.")
         if not count:
             names = ", ".join(str(file.relative) for file in self._job.files[:10]) or "none"
             kind = f"of {self._wanted.title}" if self._wanted else "in a known format"
@@ -177,9 +175,8 @@ class _Conversion:
         unit = "record" if is_pickle(file) else "row" if is_workbook(file) else "line"
         for result in track(results, file.relative.name):
             if isinstance(result, Broken):
-                cause, text = (
-                    part.encode(errors="backslashreplace").decode() for part in (result.cause, result.text)
-                )
+                cause = result.cause.encode(errors="backslashreplace").decode()
+                text = result.text.encode(errors="backslashreplace").decode()
                 self._skipped.append(Skipped(file.name, result.line, cause, text))
                 place = f"{file.name}, {unit} {result.line}"
                 if result.cause in self._job.unknown_labels:

@@ -4,7 +4,6 @@ import logging
 import tomllib
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import pooch
@@ -64,11 +63,10 @@ def download(name: str, folder: StrPath | None = None, mirror: str | None = None
 
 
 def _fetch(address: str, path: Path) -> None:
-    files: dict[str, Any] = {"registry": {path.name: None}, "urls": {path.name: address}}
+    registry, urls = {path.name: None}, {path.name: address}
     try:
-        pooch.create(path.parent, "", retry_if_failed=_RETRIES, **files).fetch(
-            path.name, downloader=_transfer
-        )
+        folder = pooch.create(path.parent, "", registry=registry, urls=urls, retry_if_failed=_RETRIES)
+        folder.fetch(path.name, downloader=_transfer)
     except OSError as error:
         raise MgcrsError(f"cannot fetch {address}: {error}. Fetch it by hand, as {path}") from error
 

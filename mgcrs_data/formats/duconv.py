@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from mgcrs_data.corpus.identity import bare, content_id
-from mgcrs_data.corpus.model import Act, Dialogue, Triple, Turn
+from mgcrs_data.corpus.model import Act, Dialogue, Speaker, Triple, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile, json_records
 from mgcrs_data.formats.durecdial.plan import title
@@ -104,9 +104,8 @@ def _turns(utterances: Sequence[str], path: Sequence[_Topic]) -> Iterator[Turn]:
                 relations = tuple({triple.relation: None for triple in used})
                 acts += (Act("knowledge", topic.name, relations, None, "derived"),)
                 triples += tuple(used)
-        yield Turn(
-            "bot" if by_bot else "user", text, None if raw == text else raw, acts or _CHITCHAT, (), triples
-        )
+        speaker: Speaker = "bot" if by_bot else "user"
+        yield Turn(speaker, text, None if raw == text else raw, acts or _CHITCHAT, knowledge=triples)
 
 
 def _named(path: Sequence[_Topic], letters: str) -> list[_Topic]:

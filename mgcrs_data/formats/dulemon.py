@@ -18,10 +18,8 @@ _UTTERANCE = re.compile(r"(?is)\s*(usr|bot|p1|p2)\s*[:：](.*)")
 _ID = r"[A-Za-z]*\d[\d_-]*"
 _CITED = re.compile(rf"\t *({_ID}(?:[,， ]+{_ID})*)\Z")
 _SENTENCE = re.compile(rf"(?s)\s*(?:({_ID})\s*[:：])?(.*)")
-_PERSONA_ACT, _CHITCHAT_ACT = (
-    (Act("persona", provenance="derived"),),
-    (Act("chitchat", provenance="derived"),),
-)
+_PERSONA_ACT = (Act("persona", provenance="derived"),)
+_CHITCHAT_ACT = (Act("chitchat", provenance="derived"),)
 
 
 class _Conversation(Struct, omit_defaults=True):

@@ -81,11 +81,8 @@ def _turn(speaker: str, sentences: Sequence[_Sentence], named: set[str]) -> Turn
         raise DataError(f"utt_id {sentences[0]['utt_id']}: {speaker!r} is neither SEEKER nor RECOMMENDER")
     films = [_films(sentence) for sentence in sentences]
     new = [film for film in dict.fromkeys(film for own in films for film in own) if film not in named]
-    acts = [
-        act
-        for sentence, own in zip(sentences, films, strict=True)
-        for act in _acts(sentence, [film for film in own if film in named])
-    ]
+    known = ([film for film in own if film in named] for own in films)
+    acts = [act for sentence, own in zip(sentences, known, strict=True) for act in _acts(sentence, own)]
     named.update(new)
     raw = " ".join([sentence["text"] for sentence in sentences])
     text = " ".join(raw.replace("QUOTATION_MARK", '"').split())

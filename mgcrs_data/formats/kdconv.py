@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mgcrs_data.corpus.identity import content_id
-from mgcrs_data.corpus.model import Act, Dialogue, Triple, Turn
+from mgcrs_data.corpus.model import Act, Dialogue, Speaker, Triple, Turn
 from mgcrs_data.files import InputFile, json_records
 from mgcrs_data.formats.job import Job, Results, split_of
 from mgcrs_data.formats.records import Record, checked, dialogues, extra, tidy, without
@@ -55,9 +55,5 @@ def _turn(number: int, message: _Message) -> Turn:
     for triple in triples:
         relations.setdefault(triple.subject, {})[triple.relation] = None
     acts = tuple(Act("knowledge", subject, tuple(names)) for subject, names in relations.items())
-    return Turn(
-        "bot" if number % 2 else "user",
-        *tidy(message.message),
-        acts=acts or _WITHOUT_TRIPLES,
-        knowledge=tuple(triples),
-    )
+    speaker: Speaker = "bot" if number % 2 else "user"
+    return Turn(speaker, *tidy(message.message), acts=acts or _WITHOUT_TRIPLES, knowledge=tuple(triples))

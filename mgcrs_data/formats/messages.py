@@ -3,38 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from mgcrs_data.corpus.identity import content_id
 from mgcrs_data.corpus.model import Dialogue, Speaker, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, Located
 from mgcrs_data.formats.job import Job, Results, split_named, split_of
-from mgcrs_data.formats.labels import LABELS
-from mgcrs_data.formats.records import (
-    Record,
-    checked,
-    dialogues,
-    extra,
-    language_of,
-    tidy,
-    unwrapped_records,
-    without,
-)
+from mgcrs_data.formats.labels import LABELS, language_of
+from mgcrs_data.formats.records import Record, checked, dialogues, extra, tidy, unwrapped_records, without
 
 _LABELS = LABELS["messages"]
 ROLES: dict[str, str] = {name: role for role, names in _LABELS["roles"].items() for name in names}
 _SPEAKERS: dict[str, Speaker] = {"user": "user", "bot": "bot"}
 # Messages with such a field are the rows of several chats, which `mixedfs` reads.
 _CHAT_ID = re.compile(r"(?i)(conv|dialog|chat|session|thread).*id")
-
-
-class _Message(NamedTuple):
-    """`left` is what the text leaves of the message."""
-
-    role: str
-    text: str
-    left: Record
 
 
 def read(file: InputFile, job: Job) -> Results:
@@ -82,11 +65,9 @@ def _chats(records: Iterable[Located[Any] | Broken]) -> Iterator[Located[Any] | 
             yield Located(messages[0].line, {"messages": [message.value for message in messages]})
             continue
         for record in group:
-            match record:
-                case Located(line, list(listed)):
-                    yield Located(line, {"messages": listed})
-                case _:
-                    yield record
+            if isinstance(record, Located) and isinstance(record.value, list):
+                record = Located(record.line, {"messages": record.value})
+            yield record
 
 
 def _is_message(record: Located[Any] | Broken) -> bool:
@@ -99,11 +80,12 @@ def _key(fields: Record, spellings: str) -> str:
     return next(filter(fields.__contains__, _LABELS[spellings]), "")
 
 
-def _message(fields: Record) -> _Message:
+def _message(fields: Record) -> tuple[str, str, Record]:
+    """A message's role, its text, and what the text leaves of it."""
     role_key, text_key = _key(fields, "role_keys"), _key(fields, "text_keys")
     if not role_key and "type" in fields and not text_key:
         # The Responses API lists calls, their results and reasoning among the messages, without a role.
-        return _Message("tool", "", fields)
+        return "tool", "", fields
     if not role_key:
         raise DataError(f"a message has no role; its fields are {', '.join(fields)[:100] or 'none'}")
     if not (role := ROLES.get(str(fields[role_key]).strip().lower())):
@@ -113,7 +95,7 @@ def _message(fields: Record) -> _Message:
     if role in _SPEAKERS and not (text_key or _key(fields, "call_keys")):
         raise DataError(f"a message has no content; its fields are {', '.join(fields)[:100]}")
     text, others = _text(fields.get(text_key) or fields.get("refusal"))
-    return _Message(role, text, without(fields, role_key, text_key) | ({text_key: others} if others else {}))
+    return role, text, without(fields, role_key, text_key) | ({text_key: others} if others else {})
 
 
 def _text(content: object) -> tuple[str, list[Record]]:

@@ -50,9 +50,7 @@ def _are_messages(records: list[object], vocabulary: Vocabulary) -> bool:
     """Whether these are chats with the roles of OpenAI or ShareGPT, and without the labels of Mixed-FS."""
     turns, fields = list[object](), set[str]()
     for record in records:
-        chat, _ = (
-            vocabulary.sort(record, vocabulary.dialogue_fields) if isinstance(record, dict) else ({}, {})
-        )
+        chat = vocabulary.sort(record, vocabulary.dialogue_fields)[0] if isinstance(record, dict) else {}
         if isinstance(listed := chat.get("turns", record), list):
             turns += listed
         elif "id" in chat:

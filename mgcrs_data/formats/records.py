@@ -1,6 +1,5 @@
 """What the readers of JSON-like records share."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -20,21 +19,9 @@ Record = dict[str, Any]
 FIRST_RECORDS = 20
 # The profile keys of corpora that give sentences and lists, not keys and values.
 PERSONA, WATCHED = "persona", "watched"
-_HAN = re.compile("[\u3400-\u9fff]")
-_TURN_LISTS = {
-    "turns",
-    "messages",
-    "conversation",
-    "conversations",
-    "dialogue",
-    "dialog",
-    "utterances",
-    "对话",
-}
-_LANGUAGES = {
-    "zh": re.compile(r"(?i)(zh|zho|cmn|cn)([-_].*)?|.*(chinese|mandarin|中文|汉语|漢語).*"),
-    "en": re.compile(r"(?i)(en|eng)([-_].*)?|english.*|英[文语語]"),
-}
+_TURN_LISTS = frozenset(
+    {"turns", "messages", "conversation", "conversations", "dialogue", "dialog", "utterances", "对话"}
+)
 _RECORD_LISTS = {"data", "records", "rows"}
 
 
@@ -47,9 +34,8 @@ def unwrapped_records(
     """
     wrapper = _sole_object(file)
     inner = {key: records for key, value in wrapper.items() if (records := _records_under(key, value))}
-    if not inner or any(
-        key in _TURN_LISTS and isinstance(wrapper[key], list) for key in wrapper.keys() - inner
-    ):
+    has_turns = any(isinstance(wrapper[key], list) for key in (wrapper.keys() - inner) & _TURN_LISTS)
+    if not inner or has_turns:
         return json_records(file, python_literals)
     if others := [key for key, value in wrapper.items() if value and key not in inner]:
         job.passed_over[f"the fields {', '.join(others)[:200]} of {file.name}"] = None
@@ -131,12 +117,3 @@ def tidy(raw: str) -> tuple[str, str | None]:
     """A turn's `text` and `raw_text`, for sources that write as people do."""
     text = raw.strip()
     return text, None if text == raw else raw
-
-
-def language_named(name: str) -> str:
-    """`zh` for `zh-CN`, `Chinese` or `中文`, and likewise `en`. Any other language keeps its name."""
-    return next((code for code, names in _LANGUAGES.items() if names.fullmatch(name.strip())), name)
-
-
-def language_of(texts: Iterable[str]) -> str:
-    return "zh" if any(map(_HAN.search, texts)) else "en"

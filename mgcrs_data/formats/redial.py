@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
@@ -50,7 +51,7 @@ def read(file: InputFile, job: Job) -> Results:
             corpus="redial",
             language="en",
             user_id=_id(source.initiator_worker_id),
-            turns=tuple(_turns(source, _Films(own, catalogue))),
+            turns=tuple(_turns(source, ChainMap(catalogue, own))),
             extra=extra(without(record, "conversationId", "messages"), "messages", messages),
         )
 
@@ -67,50 +68,35 @@ def _film(id_: str, name: str) -> Item:
 
 def _written(text: str) -> str:
     """Without runs of spaces, and without the HTML escapes of the chat's web page."""
-    return " ".join(
-        (_ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text).split()
-    )
+    unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    return " ".join(unescaped.split())
 
 
-class _Films:
-    """The films of one dialogue. It takes the turns in order, so it knows which have been named."""
+def _spelled_out(text: str, films: Mapping[str, Item], named: set[str]) -> tuple[str, tuple[Item, ...]]:
+    """The text with a name for each `@123456`, and the films that it adds to those `named` before."""
+    new = []
 
-    def __init__(self, own: Mapping[str, Item], catalogue: Mapping[str, Item]) -> None:
-        self._own, self._catalogue = own, catalogue
-        self._named: set[str] = set()
+    def name(mention: re.Match[str]) -> str:
+        if not (film := films.get(mention[1])):
+            return mention[0]
+        # Some films have two ids.
+        if film.name not in named:
+            named.add(film.name)
+            new.append(film)
+        return film.name
 
-    def spell_out(self, text: str) -> tuple[str, tuple[Item, ...]]:
-        """The text with a name for each `@123456`, and the films that it is the first to name."""
-        new = []
-
-        def name(mention: re.Match[str]) -> str:
-            if not (film := self._catalogue.get(mention[1]) or self._own.get(mention[1])):
-                return mention[0]
-            # Some films have two ids.
-            if film.name not in self._named:
-                self._named.add(film.name)
-                new.append(film)
-            return film.name
-
-        return _MENTION.sub(name, text), tuple(new)
+    return _MENTION.sub(name, text), tuple(new)
 
 
-def _turns(source: _Conversation, films: _Films) -> Iterator[Turn]:
-    speakers: dict[str, Speaker] = {
-        _id(source.initiator_worker_id): "user",
-        _id(source.respondent_worker_id): "bot",
-    }
-    if len(speakers) == 1:
+def _turns(source: _Conversation, films: Mapping[str, Item]) -> Iterator[Turn]:
+    seeker, recommender = _id(source.initiator_worker_id), _id(source.respondent_worker_id)
+    if seeker == recommender:
         raise DataError(f"worker {source.initiator_worker_id} is both the seeker and the recommender")
-    said = (message for message in source.messages if message.text.strip())
+    said, named = (message for message in source.messages if message.text.strip()), set[str]()
     for sender, messages in groupby(said, lambda message: _id(message.sender)):
-        if sender not in speakers:
+        if sender not in (seeker, recommender):
             raise DataError(f"worker {sender} sends a message, and is neither the seeker nor the recommender")
         raw = "\n".join([message.text for message in messages])
-        text, new = films.spell_out(_written(raw))
-        yield Turn(
-            speakers[sender],
-            text,
-            None if raw == text else raw,
-            items=new if speakers[sender] == "bot" else (),
-        )
+        text, new = _spelled_out(_written(raw), films, named)
+        speaker: Speaker = "user" if sender == seeker else "bot"
+        yield Turn(speaker, text, None if raw == text else raw, items=new if speaker == "bot" else ())

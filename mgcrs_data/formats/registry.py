@@ -11,7 +11,8 @@ from typing import Any
 import msgspec
 
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.files import InputFile, has_header
+from mgcrs_data.files import InputFile
+from mgcrs_data.files.tables import has_header
 from mgcrs_data.formats.job import Job, Results
 
 # Files of these names hold no dialogues, whatever the format.

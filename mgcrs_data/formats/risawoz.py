@@ -38,10 +38,10 @@ def read(file: InputFile, job: Job) -> Results:
 
 
 def to_dialogue(record: Record) -> Dialogue:
-    source, focus, turns = checked(record, _Conversation), _Focus(), []
+    source, focus, turns = checked(record, _Conversation), dict[str, str](), []
     for exchange in source.dialogue:
-        turns.append(focus.turn("user", exchange.user_utterance, exchange.user_actions))
-        turns.append(focus.turn("bot", exchange.system_utterance, exchange.system_actions))
+        turns.append(_turn("user", exchange.user_utterance, exchange.user_actions, focus))
+        turns.append(_turn("bot", exchange.system_utterance, exchange.system_actions, focus))
     exchanges = [without(exchange, "user_utterance", "system_utterance") for exchange in record["dialogue"]]
     return Dialogue(
         id=str(source.dialogue_id),
@@ -57,45 +57,27 @@ def _value(action: _Action) -> str:
     return "" if action.value is None else written(str(action.value), "zh")
 
 
-class _Focus:
-    """The entity under discussion in each domain. It takes turns in order, so it sees no later one."""
-
-    def __init__(self) -> None:
-        self._entities: dict[str, str] = {}
-
-    def turn(self, speaker: Speaker, utterance: str, actions: Sequence[_Action]) -> Turn:
-        by_domain: dict[str, list[_Action]] = {}
-        social = []
-        for action in actions:
-            if action.domain in (_LABELS["no_domain"], "") or action.intent in _LABELS["social_intents"]:
-                social.append(Act("chitchat", goal=action.intent, provenance="derived"))
-            else:
-                by_domain.setdefault(action.domain, []).append(action)
-        acts, items, triples = list[Act](), list[Item](), list[Triple]()
-        for domain, own in by_domain.items():
-            names = [action for action in own if action.slot in _LABELS["name_slots"]]
-            topic = self._topic(domain, names)
-            offered = [
-                name for a in names if speaker == "bot" and a.intent == "Recommend" and (name := _value(a))
-            ]
-            slots = tuple(dict.fromkeys(action.slot for action in own if action.slot))
-            if offered:
-                acts.insert(0, Act("recommendation", topic, slots, "Recommend", "derived"))
-            else:
-                acts.append(Act("task", topic, slots, own[0].intent, "derived"))
-            items += map(Item, offered, offered, strict=True)
-            if speaker == "bot":
-                triples += [Triple(topic, a.slot, value) for a in own if a.slot and (value := _value(a))]
-        return Turn(
-            speaker,
-            *tidy(utterance),
-            acts=tuple(acts or social[:1]),
-            items=tuple(dict.fromkeys(items)),
-            knowledge=tuple(triples),
-        )
-
-    def _topic(self, domain: str, names: Sequence[_Action]) -> str:
-        if names:
+def _turn(speaker: Speaker, utterance: str, actions: Sequence[_Action], focus: dict[str, str]) -> Turn:
+    """`focus` has the entity that the earlier turns discuss in each domain, and gets this turn's."""
+    by_domain: dict[str, list[_Action]] = {}
+    social = []
+    for action in actions:
+        if action.domain in (_LABELS["no_domain"], "") or action.intent in _LABELS["social_intents"]:
+            social.append(Act("chitchat", goal=action.intent, provenance="derived"))
+        else:
+            by_domain.setdefault(action.domain, []).append(action)
+    acts, items, triples = list[Act](), dict[Item, None](), list[Triple]()
+    for domain, own in by_domain.items():
+        if names := [action for action in own if action.slot in _LABELS["name_slots"]]:
             # A name without a value is a request for a new entity, which ends the talk about the last one.
-            self._entities[domain] = next(filter(None, map(_value, names)), domain)
-        return self._entities.get(domain, domain)
+            focus[domain] = next(filter(None, map(_value, names)), domain)
+        topic, slots = focus.get(domain, domain), tuple(dict.fromkeys(a.slot for a in own if a.slot))
+        offers = [action for action in names if speaker == "bot" and action.intent == "Recommend"]
+        if offered := list(filter(None, map(_value, offers))):
+            acts.insert(0, Act("recommendation", topic, slots, "Recommend", "derived"))
+        else:
+            acts.append(Act("task", topic, slots, own[0].intent, "derived"))
+        items |= dict.fromkeys(Item(name, name) for name in offered)
+        if speaker == "bot":
+            triples += [Triple(topic, a.slot, value) for a in own if a.slot and (value := _value(a))]
+    return Turn(speaker, *tidy(utterance), tuple(acts or social[:1]), tuple(items), tuple(triples))

@@ -14,17 +14,8 @@ from mgcrs_data.formats.durecdial.labels import find_goal
 from mgcrs_data.formats.durecdial.text import strip_markers, written
 from mgcrs_data.formats.goals import goal_type
 from mgcrs_data.formats.job import Job, Results, split_of
-from mgcrs_data.formats.labels import LABELS
-from mgcrs_data.formats.records import (
-    PERSONA,
-    WATCHED,
-    Record,
-    checked,
-    dialogues,
-    extra,
-    language_of,
-    without,
-)
+from mgcrs_data.formats.labels import LABELS, language_of
+from mgcrs_data.formats.records import PERSONA, WATCHED, Record, checked, dialogues, extra, without
 
 _ITEMS = "item2id.txt"
 _TGREDIAL = LABELS["tgredial"]
@@ -44,9 +35,8 @@ class _Utterance(Struct):
 
     @property
     def goals(self) -> list[str]:
-        return [
-            goal for goal in (self.goal.split("|") if isinstance(self.goal, str) else self.goal or ()) if goal
-        ]
+        listed = self.goal.split("|") if isinstance(self.goal, str) else self.goal or ()
+        return [goal for goal in listed if goal]
 
 
 class _Background(Struct):
@@ -116,9 +106,8 @@ def _origin(turns: Sequence[_Utterance]) -> str:
 def _profile(background: _Background, corpus: str) -> Iterator[ProfileEntry]:
     if isinstance(given := background.user_profile, dict):
         for key, values in given.items():
-            yield from (
-                ProfileEntry(key, value) for value in ([values] if isinstance(values, str) else values)
-            )
+            for value in [values] if isinstance(values, str) else values:
+                yield ProfileEntry(key, value)
         return
     for sentence in given:
         # DuRecDial's keys must stay keys: tasks hide some of them.
@@ -145,14 +134,9 @@ def _turn(source: _Utterance, segmented_language: str | None, id_prefix: str) ->
     items = tuple(Item(f"{id_prefix}{id_}", name) for id_, name in offered)
     acts = sorted(_acts(source), key=lambda act: bool(items) and act.goal != _TGREDIAL["recommends"])
     facts = [source.know_text] if isinstance(source.know_text, str) else source.know_text
-    return Turn(
-        "user" if source.role == "user" else "bot",
-        text,
-        None if text == source.utterance else source.utterance,
-        tuple(acts),
-        items,
-        tuple(Triple(*parts) for fact in facts if len(parts := fact.split("，", 2)) == 3),
-    )
+    triples = tuple(Triple(*parts) for fact in facts if len(parts := fact.split("，", 2)) == 3)
+    raw = None if text == source.utterance else source.utterance
+    return Turn("user" if source.role == "user" else "bot", text, raw, tuple(acts), items, triples)
 
 
 def _acts(source: _Utterance) -> Iterator[Act]:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mgcrs_data.graph.codes import Coded, Ints, combined, strings
 from mgcrs_data.graph.referents import Triples, referents
@@ -25,10 +24,6 @@ class Nodes(NamedTuple):
     tails: Ints
     heads: Ints
 
-    def ids(self) -> pa.Array:
-        """`domain/name`."""
-        return pc.binary_join_element_wise(self.domains.text(), self.names.text(), "/")
-
 
 def nodes_of(graph: Triples) -> Nodes:
     own, homes = graph.coded("domain"), referents(graph)
@@ -43,10 +38,11 @@ def to_networkx(graph: Triples) -> nx.MultiDiGraph[str]:
     import networkx as nx
 
     nodes = nodes_of(graph)
-    ids = nodes.ids().to_pylist()
+    ids = []
     result: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    for id_, domain, name in zip(ids, nodes.domains.tolist(), nodes.names.tolist(), strict=True):
-        result.add_node(id_, name=name, domain=domain)
+    for domain, name in zip(nodes.domains.tolist(), nodes.names.tolist(), strict=True):
+        ids.append(f"{domain}/{name}")
+        result.add_node(ids[-1], name=name, domain=domain)
     batches = graph.table.select(["relation", "sources"]).to_batches(BATCH_ROWS)
     rows = (row for batch in batches for row in batch.to_pylist())
     for tail, head, row in zip(nodes.tails.tolist(), nodes.heads.tolist(), rows, strict=True):

@@ -30,9 +30,8 @@ def stats(graph: Graph) -> Stats:
         counts: list[int] = np.bincount(pairs // max(len(column.words), 1)).tolist()
         return counts
 
-    figures = map(
-        Size, distinct("subject"), distinct("relation"), np.bincount(domain.codes).tolist(), strict=True
-    )
+    triples = np.bincount(domain.codes).tolist()
+    figures = map(Size, distinct("subject"), distinct("relation"), triples, strict=True)
     sizes = dict(zip(names, figures, strict=True))
     order = [known.name for known in graph.ontology.domains] + sorted(names)
     entities = sum(size.entities for size in sizes.values())

@@ -23,12 +23,9 @@ def validate(graph: Graph) -> Report:
         report.errors.append(Finding("empty-graph", graph.name, "there are no triples"))
         return report
     for name in ("subject", "relation", "object"):
-        blank = pc.indices_nonzero(
-            pc.or_(pc.equal(graph.table[name], ""), pc.utf8_is_space(graph.table[name]))
-        )
-        report.errors.extend(
-            Finding("empty", where, f"the {name} is empty") for where, _ in _places(graph, blank.to_numpy())
-        )
+        blank = pc.or_(pc.equal(graph.table[name], ""), pc.utf8_is_space(graph.table[name]))
+        for where, _ in _places(graph, np.flatnonzero(mask(blank))):
+            report.errors.append(Finding("empty", where, f"the {name} is empty"))
     for relation, rows in _rows_by_relation(graph):
         if relation.kind in ("date", "number"):
             report.errors.extend(_bad_values(graph, relation, rows))
@@ -50,10 +47,8 @@ def outside_the_ontology(
     domains: Coded, relations: Coded, ontology: Ontology
 ) -> Iterator[tuple[str, dict[str, int]]]:
     """Such domains and such relations, if there are any, with their numbers of rows, the largest first."""
-    for kind, column, known in (
-        ("domain", domains, ontology.domain),
-        ("relation", relations, ontology.relation),
-    ):
+    kinds = ("domain", domains, ontology.domain), ("relation", relations, ontology.relation)
+    for kind, column, known in kinds:
         counts = zip(column.words.to_pylist(), np.bincount(column.codes).tolist(), strict=False)
         if unknown := [(name, count) for name, count in counts if count and not known(name)]:
             yield kind, dict(sorted(unknown, key=lambda entry: -entry[1]))
@@ -123,9 +118,8 @@ def _self_loops(graph: Graph) -> Report:
     entities = np.unique(combined(subjects.take(involved), domains.take(involved)))
     domain_count = np.bincount(entities // len(domains.words))
     rows = rows[domain_count[subjects.codes[rows]] == 1]
-    for name, (where, _) in zip(
-        graph.coded("relation").take(rows).tolist(), _places(graph, rows), strict=True
-    ):
+    relations = graph.coded("relation").take(rows).tolist()
+    for name, (where, _) in zip(relations, _places(graph, rows), strict=True):
         relation = graph.ontology.relation(name)
         if relation is None or relation.kind == "entity":
             findings = report.errors if relation else report.warnings

@@ -10,12 +10,12 @@ from mgcrs_data.files import (
     Broken,
     InputFile,
     find_inputs,
-    headless_tables,
     limits,
     read_tables,
     write_csv,
     write_xlsx,
 )
+from mgcrs_data.files.tables import headless_tables
 
 COLUMNS = {"name": ["名称"], "value": ["值"]}
 

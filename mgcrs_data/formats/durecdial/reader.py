@@ -14,6 +14,7 @@ from mgcrs_data.formats.durecdial.grounding import Grounder, attribute
 from mgcrs_data.formats.durecdial.labels import GREETING, LABELS, Goal, find_goal, known_goal
 from mgcrs_data.formats.durecdial.plan import follow, parse_step, split_plan
 from mgcrs_data.formats.durecdial.text import name, strip_markers, written
+from mgcrs_data.formats.records import extra, without
 
 # A plain mapping, so that fields we do not know reach `extra`.
 DuRecDialRecord = dict[str, Any]
@@ -73,9 +74,7 @@ def to_dialogue(record: DuRecDialRecord) -> Dialogue:
     named = {"姓名": source.name} if isinstance(source, _Baseline) else {}
     profile = _profile({**named, **source.user_profile}, language)
     turns = tuple(_turns(source, labels, profile))
-    extra = {
-        key: value for key, value in fields.items() if key == "goal" or key not in source.__struct_fields__
-    }
+    read = set(source.__struct_fields__) - {"goal"}
     return Dialogue(
         id=content_id("durecdial", source),
         corpus="durecdial",
@@ -84,7 +83,7 @@ def to_dialogue(record: DuRecDialRecord) -> Dialogue:
         profile=tuple(profile),
         knowledge=background,
         turns=turns,
-        extra=msgspec.json.encode(extra, order="sorted").decode(),
+        extra=extra(without(fields, *read)),
     )
 
 
@@ -125,13 +124,8 @@ def _given_labels(source: _Release2) -> Iterator[_Label]:
         goal = known_goal(goal_name)
         entity = None if find_goal(topic) == goal else written(topic, goal.language) or None
         triples = tuple(_spelled_as(entity, _triple(raw, goal.language)) for raw in _raw_triples(knowledge))
-        yield _Label(
-            written(strip_markers(utterance)[1], goal.language),
-            goal,
-            entity,
-            tuple(dict.fromkeys(attribute(triple, goal.language) for triple in triples)),
-            triples,
-        )
+        attributes = tuple(dict.fromkeys(attribute(triple, goal.language) for triple in triples))
+        yield _Label(written(strip_markers(utterance)[1], goal.language), goal, entity, attributes, triples)
 
 
 def _spelled_as(topic: str | None, triple: Triple) -> Triple:
@@ -162,10 +156,8 @@ def _derived_labels(source: _Release1 | _Baseline, background: Sequence[Triple])
         return
     if plan[0][0].language != "zh":
         raise DataError("an English record needs goal_type_list and goal_topic_list")
-    grounder = Grounder(background)
-    for number, (text, (goal, topic)) in enumerate(
-        zip(texts, plan, strict=True), _bot_opens(source, plan[0][0])
-    ):
+    grounder, bot_opens = Grounder(background), _bot_opens(source, plan[0][0])
+    for number, (text, (goal, topic)) in enumerate(zip(texts, plan, strict=True), bot_opens):
         by_bot = number % 2 == 1
         triples = tuple(grounder.triples(goal, topic, text, by_bot))
         attributes = (*(attribute(triple, "zh") for triple in triples), *grounder.asks_for(goal))
@@ -196,9 +188,8 @@ def _turns(source: _Source, labels: Sequence[_Label], profile: list[ProfileEntry
         for entry in updates:
             profile.remove(entry)
         acts = (Act(goal.type, topic, attributes, goal.name, provenance),) if goal else ()
-        yield Turn(
-            "bot" if by_bot else "user", text, None if raw == text else raw, acts, items, triples, updates
-        )
+        speaker: Speaker = "bot" if by_bot else "user"
+        yield Turn(speaker, text, None if raw == text else raw, acts, items, triples, updates)
         by_bot = not by_bot
 
 

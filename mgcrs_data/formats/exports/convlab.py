@@ -54,9 +54,7 @@ def write(corpus: Corpus, path: Path) -> None:
         (folder / "dummy_data.json").write_bytes(msgspec.json.format(msgspec.json.encode(examples)))
         (folder / "preprocess.py").write_text(_PREPROCESS, "utf-8")
     if name != path.resolve().name:
-        logger.warning(
-            "ConvLab takes letters, digits and _ in a name; rename the folder %s to %s", path, name
-        )
+        logger.warning(f"ConvLab takes letters, digits and _ in a name; rename the folder {path} to {name}")
 
 
 def _dataset(name: str) -> str:
@@ -92,9 +90,8 @@ class _Converter:
         counts = Counter[str]()
         for dialogue in corpus:
             split = "validation" if dialogue.split == "dev" else dialogue.split or UNSPLIT
-            yield {"dataset": name, "data_split": split, "dialogue_id": f"{name}-{split}-{counts[split]}"} | (
-                self._dialogue(dialogue)
-            )
+            id_ = f"{name}-{split}-{counts[split]}"
+            yield {"dataset": name, "data_split": split, "dialogue_id": id_} | self._dialogue(dialogue)
             counts[split] += 1
 
     def _dialogue(self, dialogue: Dialogue) -> Record:

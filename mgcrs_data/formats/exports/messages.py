@@ -23,10 +23,8 @@ def write(corpus: Corpus, path: Path) -> None:
     with atomic_write(path, _KIND, sources=corpus.sources) as file:
         for batch in corpus.batches():
             file.write(json_lines([{"messages": _messages(dialogue)} for dialogue in to_dialogues(batch)]))
-    if len(splits := set(filter(None, corpus.column("split")))) > 1:
-        logger.warning(
-            "%s mixes the splits %s; to fine-tune, export CORPUS@train", path, ", ".join(sorted(splits))
-        )
+    if len(splits := sorted(set(filter(None, corpus.column("split"))))) > 1:
+        logger.warning(f"{path} mixes the splits {', '.join(splits)}; to fine-tune, export CORPUS@train")
 
 
 def _messages(dialogue: Dialogue) -> list[Record]:
@@ -41,14 +39,10 @@ def _messages(dialogue: Dialogue) -> list[Record]:
 def _prompt(dialogue: Dialogue) -> str:
     """What is known before the first turn."""
     visible = [entry for entry in dialogue.profile if not is_background(dialogue.corpus, entry.key)]
-    profiles = zip(
-        _HEADINGS.get(dialogue.language, _HEADINGS["en"]), (dialogue.bot_profile, visible), strict=True
-    )
-    parts = [
-        dialogue.situation,
-        *(f"{heading}\n{_lines(entries)}" for heading, entries in profiles if entries),
-    ]
-    return "\n\n".join(filter(None, parts))
+    headings = _HEADINGS.get(dialogue.language, _HEADINGS["en"])
+    profiles = zip(headings, (dialogue.bot_profile, visible), strict=True)
+    parts = [f"{heading}\n{_lines(entries)}" for heading, entries in profiles if entries]
+    return "\n\n".join(filter(None, [dialogue.situation, *parts]))
 
 
 def _lines(entries: Iterable[ProfileEntry]) -> str:

@@ -15,8 +15,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 def write(corpus: Corpus, path: Path) -> None:
     with atomic_write(path, _KIND, sources=corpus.sources) as file:
         for number, dialogue in enumerate(corpus):
+            lines = (f"{_NAMES[turn.speaker]}: {turn.text}" for turn in dialogue.turns)
             # A line break within a turn must not pass for a new turn or a new dialogue.
-            turns = (
-                _LINE_END.sub(f"\n{CONTINUATION} ", f"{_NAMES[t.speaker]}: {t.text}") for t in dialogue.turns
-            )
+            turns = (_LINE_END.sub(f"\n{CONTINUATION} ", line) for line in lines)
             file.write(("\n" * bool(number) + "\n".join(turns) + "\n").encode())

@@ -8,9 +8,10 @@ from mgcrs_data.corpus.identity import content_id
 from mgcrs_data.corpus.model import TYPES, Act, Dialogue, DialogueType, Provenance, Speaker, Turn
 from mgcrs_data.errors import DataError
 from mgcrs_data.formats.job import Job, split_named
+from mgcrs_data.formats.labels import language_of
 from mgcrs_data.formats.mixedfs import values
 from mgcrs_data.formats.mixedfs.vocabulary import MEDIA, Vocabulary
-from mgcrs_data.formats.records import Record, checked, extra, language_of
+from mgcrs_data.formats.records import Record, checked, extra
 
 _ACT_FIELDS = ("topic", "attributes", "goal")
 
@@ -54,10 +55,8 @@ class Builder:
 
     def unknown_speaker(self, name: str, otherwise: str = "") -> str:
         """Count a speaker of no known role, and return the fault."""
-        advice = "--label NAME=user or NAME=bot says which it is"
-        return self._unknown(
-            f"the speaker {name[:40]!r} is neither the user nor the bot; {advice}{otherwise}"
-        )
+        advice = f"--label NAME=user or NAME=bot says which it is{otherwise}"
+        return self._unknown(f"the speaker {name[:40]!r} is neither the user nor the bot; {advice}")
 
     def _unknown(self, fault: str) -> str:
         self.job.unknown_labels[fault] += 1
@@ -91,17 +90,14 @@ class Builder:
         if not types:
             return []
         given = fields.get("topic")
-        topics = [
-            values.text(t, "the topic").strip() for t in (given if isinstance(given, list) else [given])
-        ]
+        listed = given if isinstance(given, list) else [given]
+        topics = [values.text(topic, "the topic").strip() or None for topic in listed] or [None]
         attributes = values.attributes(fields.get("attributes"))
         goal = values.text(fields.get("goal"), "the goal").strip() or None
         provenance: Provenance = "source"
         if stated := values.text(fields.get("provenance"), "the provenance").strip().lower():
             provenance = checked({"type": "qa", "provenance": stated}, Act).provenance
-        return [
-            Act(type_, t or None, attributes, goal, provenance) for type_ in types for t in topics or [""]
-        ]
+        return [Act(type_, topic, attributes, goal, provenance) for type_ in types for topic in topics]
 
     def _labels(self, name: str, given: object) -> tuple[Speaker, list[DialogueType]]:
         """What the name of a speaker means, and each type that is given."""

@@ -40,16 +40,14 @@ class _Chat:
 def read_chat_log(file: InputFile, builder: Builder, layout: Layout) -> Results:
     for chat in _Log(read_text(file), layout, builder).chats():
         roles = _roles(list(chat.names), builder)
-        if unknown := [name for name in chat.names if name not in roles]:
+        if unknown := {name: line for name, line in chat.names.items() if name not in roles}:
             whole = "\n".join(f"{one.time} {one.name}: {one.text}" for one in chat.messages)
             causes = {
-                one.name: builder.unknown_speaker(one.name)
-                for one in chat.messages
-                if one.name and one.name not in roles
+                one.name: builder.unknown_speaker(one.name) for one in chat.messages if one.name in unknown
             }
-            yield from (
-                Broken(chat.names[name], causes[name], whole * (name == unknown[0])) for name in unknown
-            )
+            for name, line in unknown.items():
+                yield Broken(line, causes[name], whole)
+                whole = ""  # The chat goes with its first fault.
         else:
             for part in _days(chat.messages) if builder.job.by_day else [chat.messages]:
                 yield from _dialogue(part, roles, builder, file)
@@ -59,11 +57,9 @@ class _Log:
     def __init__(self, text: str, layout: Layout, builder: Builder) -> None:
         self._text, self._layout, self._entries = text, layout, list(layout.entries(text))
         names, vocabulary = {entry.name for entry in self._entries if entry.name}, builder.vocabulary
-        self._no_speakers = {
-            name
-            for name in names
-            if pattern("no_speaker").fullmatch(name) or (len(names) > 2 and vocabulary.is_system(name))
-        }
+        self._no_speakers = set(filter(pattern("no_speaker").fullmatch, names))
+        if len(names) > 2:
+            self._no_speakers.update(filter(vocabulary.is_system, names))
         # A log of `User` and `Bot` is a transcript with times, and its dialogues are set apart as there.
         self._is_transcript = all(
             vocabulary.speaker(name) and not vocabulary.is_labelled(name)
@@ -141,10 +137,8 @@ def _roles(names: Sequence[str], builder: Builder) -> dict[str, Speaker]:
         roles = dict.fromkeys(names, _OTHER[taken.pop()]) | roles
     job.roles = roles | job.roles
     if guessed:
-        job.odd(
-            "roles that are guessed, which --label NAME=user or NAME=bot sets",
-            " and ".join(f"{name}={role}" for name, role in roles.items()),
-        )
+        shown = " and ".join(f"{name}={role}" for name, role in roles.items())
+        job.odd("roles that are guessed, which --label NAME=user or NAME=bot sets", shown)
     return roles
 
 
@@ -182,6 +176,4 @@ def _dialogue(
 def _details(message: _Message) -> Record:
     """What `extra` keeps: who wrote a message, or what a notice says; and when."""
     details = {"name": message.name} if message.name else {"text": message.text}
-    if message.time:
-        details["time"] = message.time
-    return details
+    return details | {"time": message.time} if message.time else details

@@ -11,18 +11,9 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus.model import Split
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import (
-    Broken,
-    InputFile,
-    Located,
-    NoHeaderError,
-    Table,
-    has_header,
-    read_tables,
-    spelling,
-)
+from mgcrs_data.files import Broken, InputFile, Located, NoHeaderError, Table, read_tables, spelling
 from mgcrs_data.files.delimited import Row
-from mgcrs_data.files.tables import Header, records_table
+from mgcrs_data.files.tables import Header, has_header, records_table
 from mgcrs_data.formats.job import Results, split_named, split_of
 from mgcrs_data.formats.mixedfs import values
 from mgcrs_data.formats.mixedfs.builder import Builder
@@ -64,9 +55,8 @@ def is_row(record: object, vocabulary: Vocabulary) -> bool:
 
 def read_rows(file: InputFile, builder: Builder) -> Results:
     """A JSON file whose records are rows."""
-    if table := records_table(
-        file, lambda: unwrapped_records(file, builder.job), *_headers(builder.vocabulary)
-    ):
+    headers = _headers(builder.vocabulary)
+    if table := records_table(file, lambda: unwrapped_records(file, builder.job), *headers):
         yield from _Sheet(table, builder, split_of(file)).dialogues()
 
 
@@ -122,16 +112,12 @@ class _Sheet:
                 f"{table.name} has a column of text, and one each for the user and the bot; "
                 "say which is meant with --field speaker=NAME or --field user=NAME"
             )
-        self._spoken = [
-            self._at[name] for name in (("user", "bot") if self._exchanges else ("speaker", "text"))
-        ]
+        spoken = ("user", "bot") if self._exchanges else ("speaker", "text")
+        self._spoken = [self._at[name] for name in spoken]
         places = [(at, name) for at, name in enumerate(table.header) if at not in self._spoken]
         self._of_turn = [(at, name) for at, name in places if name in vocabulary.turn_fields]
-        self._of_dialogue = [
-            (at, name)
-            for at, name in places
-            if name in vocabulary.dialogue_fields and name in vocabulary.columns
-        ]
+        dialogue_columns = vocabulary.dialogue_fields.keys() & vocabulary.columns
+        self._of_dialogue = [(at, name) for at, name in places if name in dialogue_columns]
         self._others = [(at, name) for at, name in places if name not in vocabulary.columns]
         # `export` writes text exactly. In a typed sheet, space around it is a slip, and N/A no topic.
         self._exported = "provenance" in self._at and "more_acts" in self._at
@@ -166,9 +152,8 @@ class _Sheet:
         for row in self._table.rows():
             if isinstance(row, Broken):
                 if at is not None and self._table.grid.separator:
-                    id_ = (
-                        "".join(row.text.split(self._table.grid.separator)[at : at + 1]).strip('"\n ') or id_
-                    )
+                    cells = row.text.split(self._table.grid.separator)
+                    id_ = "".join(cells[at : at + 1]).strip('"\n ') or id_
             elif row.value[0].startswith("#") and not any(row.value[place] for place in self._spoken):
                 continue
             elif at is not None and (cell := row.value[at].strip()):
@@ -177,7 +162,7 @@ class _Sheet:
 
     def _dialogue(self, id_: str, rows: Sequence[Row | Broken]) -> Results:
         faults = [row for row in rows if isinstance(row, Broken)]
-        fields: Record = {"id": id_}
+        fields: Record = {"id": id_} | ({"split": self._split} if self._split else {})
         turns = []
         for row in self._in_order(id_, [row for row in rows if isinstance(row, Located)]):
             try:
@@ -191,26 +176,21 @@ class _Sheet:
             faults.append(Broken(rows[0].line, "the row has no dialogue_id, nor has one above it"))
         if not faults:
             try:
-                yield Located(
-                    rows[0].line, self._builder.dialogue({"split": self._split} | fields, {}, turns)
-                )
+                yield Located(rows[0].line, self._builder.dialogue(fields, {}, turns))
             except (DataError, RecursionError) as error:
                 faults.append(Broken(rows[0].line, str(error)))
         if faults:
             # The dialogue is of no use without the row, so all of it goes with the first fault.
-            whole = "\n".join(
-                r.text.rstrip("\n") if isinstance(r, Broken) else as_json(r.value) for r in rows
-            )
+            lines = (row.text.rstrip("\n") if isinstance(row, Broken) else as_json(row.value) for row in rows)
             first, *others = sorted(faults, key=lambda fault: fault.line)
-            yield from (replace(first, text=whole), *others)
+            yield from (replace(first, text="\n".join(lines)), *others)
 
     def _in_order(self, id_: str, rows: list[Row]) -> list[Row]:
         """By turn number if every row has one of its own, else as they stand."""
         if (at := self._at.get("turn")) is None:
             return rows
-        numbered = [
-            (float(found[1]), row) for row in rows if (found := _NUMBER.fullmatch(row.value[at].strip()))
-        ]
+        matches = ((_NUMBER.fullmatch(row.value[at].strip()), row) for row in rows)
+        numbered = [(float(found[1]), row) for found, row in matches if found]
         if all(first <= second for (first, _), (second, _) in pairwise(numbered)):
             return rows
         if len(by_number := dict(numbered)) == len(rows):

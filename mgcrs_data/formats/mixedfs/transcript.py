@@ -9,21 +9,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, InputFile, Located, limits, numbered_lines
-from mgcrs_data.files.text import NOT_TEXT, UNDECODED
+from mgcrs_data.files import Broken, InputFile, Located, limits
+from mgcrs_data.files.text import NOT_TEXT, UNDECODED, numbered_lines
 from mgcrs_data.formats.job import Results, split_of
+from mgcrs_data.formats.mixedfs import transcript_lines as grammar
 from mgcrs_data.formats.mixedfs.builder import Builder
-from mgcrs_data.formats.mixedfs.transcript_lines import (
-    BLANK,
-    CONTINUATION,
-    HEADING,
-    INNER_SPEAKER,
-    PROSE,
-    TITLE,
-    continued,
-    spoken,
-    stranger,
-)
 from mgcrs_data.formats.mixedfs.vocabulary import Vocabulary
 from mgcrs_data.formats.records import Record
 
@@ -64,7 +54,7 @@ def _passages(file: InputFile, vocabulary: Vocabulary) -> Iterator[_Passage]:
         if isinstance(numbered, Broken):
             raise DataError(f"{file.name}, line {numbered.line}: {numbered.cause}")
         line = _Line(numbered[0], numbered[1].rstrip("\n"))
-        if turn := spoken(line.text, vocabulary):
+        if turn := grammar.spoken(line.text, vocabulary):
             yield passage
             passage = _Passage(line, turn, [])
         else:
@@ -73,7 +63,7 @@ def _passages(file: InputFile, vocabulary: Vocabulary) -> Iterator[_Passage]:
 
 
 def _is_blank(line: _Line) -> bool:
-    return bool(BLANK.fullmatch(line.text))
+    return bool(grammar.BLANK.fullmatch(line.text))
 
 
 def _blanks(lines: Iterator[_Line]) -> int:
@@ -112,10 +102,8 @@ class _Transcript:
         """If the dialogue ends below its last turn, take off the lines that follow its end."""
         if not draft.passages or not (last := draft.passages[-1]).below:
             return None
-        openers = [
-            one.turn["speaker"] for one in draft.passages[:2] if not self._is_prompt(one.turn["speaker"])
-        ]
-        if not openers:
+        speakers = (passage.turn["speaker"] for passage in draft.passages[:2])
+        if not (openers := [name for name in speakers if not self._is_prompt(name)]):
             return None
         role_of = self._vocabulary.speaker
         reopens = self._is_prompt(next_speaker) or role_of(next_speaker) == role_of(openers[0])
@@ -124,9 +112,10 @@ class _Transcript:
         end, blanks = None, 0
         for at, line in reversed(list(enumerate(last.below))):
             blanks = blanks + 1 if _is_blank(line) else 0
-            if blanks > self._gap or TITLE.fullmatch(line.text) or (reopens and HEADING.match(line.text)):
+            is_title = grammar.TITLE.fullmatch(line.text) or (reopens and grammar.HEADING.match(line.text))
+            if blanks > self._gap or is_title:
                 end = at if at or last.turn["text"] else end
-            elif not blanks and PROSE.fullmatch(line.text) and (end is not None or not may_be_titled):
+            elif not blanks and grammar.PROSE.fullmatch(line.text) and (end is not None or not may_be_titled):
                 break
         if end is None:
             return None
@@ -161,11 +150,11 @@ class _Transcript:
                 yield Broken(number, NOT_TEXT)
             elif number in starts:
                 continue
-            elif (self._numbered or not text[:1].isdigit()) and (name := stranger(text)):
+            elif (self._numbered or not text[:1].isdigit()) and (name := grammar.stranger(text)):
                 yield Broken(number, self._builder.unknown_speaker(name, ". Indent a line that is no turn"))
             elif (word := re.match(r"\w+", text)) and word[0] in self._names:
                 yield Broken(number, f"{text[:20]!r} has no colon after its speaker")
-            elif not starts and self._names and not BLANK.fullmatch(text):
+            elif not starts and self._names and not grammar.BLANK.fullmatch(text):
                 if text.startswith("#"):
                     self._builder.job.passed_over[f"the comment {text[:40]!r} below the last dialogue"] = None
                 else:
@@ -178,8 +167,8 @@ class _Transcript:
                 yield from (*turns, last)
                 continue
             below = passage.below[: len(passage.below) - _blanks(reversed(passage.below))]
-            text = "\n".join([last["text"], *continued([line.text for line in below])])
-            is_exact = last["text"] or (below and below[0].text.startswith(CONTINUATION))
+            text = "\n".join([last["text"], *grammar.continued([line.text for line in below])])
+            is_exact = last["text"] or (below and below[0].text.startswith(grammar.CONTINUATION))
             yield from (*turns, last | {"text": text if is_exact else text.lstrip("\n")})
 
     def _of_line(self, turn: Record, following: str | None) -> list[Record]:
@@ -188,7 +177,7 @@ class _Transcript:
         if ":" not in text and "：" not in text:
             return [turn]
         names, starts, ends = [turn["speaker"]], [0], []
-        for match in INNER_SPEAKER.finditer(text):
+        for match in grammar.INNER_SPEAKER.finditer(text):
             role = role_of(name := match[1])
             if (name in self._names or role not in (None, *self._roles)) and role != role_of(names[-1]):
                 names.append(name)

@@ -102,6 +102,5 @@ def profile(value: object) -> Iterator[ProfileEntry]:
         for key, values in pairs:
             for one in values if isinstance(values, list) else [values]:
                 if one is not None:
-                    yield ProfileEntry(
-                        text(key, "a profile key"), one if isinstance(one, str) else as_json(one)
-                    )
+                    written = one if isinstance(one, str) else as_json(one)
+                    yield ProfileEntry(text(key, "a profile key"), written)

@@ -56,16 +56,12 @@ class Vocabulary:
 
     def _names(self, level: str) -> Names:
         """Each field's spellings, best first. A name that the user gave to one field is no other's."""
-        taken = set(map(spelling, self._fields.values()))
-        return {
-            field: ([self._fields[field]] if field in self._fields else [])
-            + [
-                name
-                for name in (others if field in others else (field, *others))
-                if spelling(name) not in taken
-            ]
-            for field, others in _SPELLINGS[level].items()
-        }
+        taken, names = set(map(spelling, self._fields.values())), {}
+        for field, others in _SPELLINGS[level].items():
+            given = [self._fields[field]] if field in self._fields else []
+            usual = others if field in others else [field, *others]
+            names[field] = given + [name for name in usual if spelling(name) not in taken]
+        return names
 
     def speaker(self, name: str) -> Speaker | None:
         return cast("Speaker | None", self._speakers.get(_spelled(name)))

@@ -117,9 +117,8 @@ def build(
     qualify(claims, ontology)
     graph = Graph(merge(claims, ontology), ontology)
     standing = claims.standing()
-    for kind, names in outside_the_ontology(
-        claims.domain.take(standing), claims.relation.take(standing), ontology
-    ):
+    domains, relations = claims.domain.take(standing), claims.relation.take(standing)
+    for kind, names in outside_the_ontology(domains, relations, ontology):
         shown = ", ".join(list(names)[:_EXAMPLES]) + (", …" if len(names) > _EXAMPLES else "")
         log.warning(f"{len(names):,} {kind}s are outside the ontology, and are kept: {shown}")
     if not len(graph):

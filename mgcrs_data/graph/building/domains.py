@@ -59,9 +59,8 @@ def _votes(subjects: Coded, relations: Coded, names: list[str], ontology: Ontolo
     voters, relations = subjects.codes[once], relations.take(once)
     votes = np.zeros((len(subjects.words), len(names)), np.int16)
     for column, name in enumerate(names):
-        votes[:, column] = np.bincount(
-            voters[relations.where(listed.get(name, set()).__contains__)], minlength=len(votes)
-        )
+        in_domain = relations.where(listed.get(name, set()).__contains__)
+        votes[:, column] = np.bincount(voters[in_domain], minlength=len(votes))
     return votes
 
 

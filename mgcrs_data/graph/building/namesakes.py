@@ -19,7 +19,6 @@ from mgcrs_data.graph.sources.claims import Claims
 from mgcrs_data.graph.sources.cleaning import is_empty
 from mgcrs_data.graph.sources.layout import layout
 
-# TG-ReDial writes the year 0 where it is unknown.
 _YEARS_ABROAD = 2
 """How long after its first release a work usually reaches other countries."""
 _MATCHES_PER_CLASH = 9
@@ -58,10 +57,8 @@ class _Entity:
         return [[*self.ids.items()], [*self.years], [*self.makers], [*near], [None]]
 
     def differs(self, other: _Entity, reach: int) -> bool:
-        if same_id := [
-            self.ids[numbering] == other.ids[numbering] for numbering in self.ids.keys() & other.ids
-        ]:
-            return not all(same_id)
+        if shared := self.ids.keys() & other.ids:
+            return any(self.ids[numbering] != other.ids[numbering] for numbering in shared)
         if self.makers and other.makers:
             return self.makers.isdisjoint(other.makers)
         return min((abs(a - b) for a in self.years for b in other.years), default=0) > reach
@@ -130,13 +127,11 @@ def _entities(
     records: Iterable[_Record], numberings: dict[str, str], makers: dict[_Record, set[str]], reach: int
 ) -> list[_Entity]:
     """One id in a table is one entity. Each table's entities then join those of the tables before it."""
-    tables: defaultdict[tuple[bool, str], defaultdict[str, _Entity]] = defaultdict(
-        lambda: defaultdict(_Entity)
-    )
+    tables: dict[tuple[bool, str], defaultdict[str, _Entity]] = {}
     for record in sorted(records):
         ids = {numberings[record.file]: record.id} if record.id else {}
         own = _Entity([record], ids, {int(record.year)} if record.year else set(), set(makers[record]))
-        table = tables[not record.id, record.file]
+        table = tables.setdefault((not record.id, record.file), defaultdict(_Entity))
         # A table without ids may have a row for each country's release.
         earlier = (str(int(record.year or 0) - step) for step in range(1, reach + 1) if not record.id)
         key = next((k for k in earlier if k in table and not table[k].differs(own, reach)), None)
@@ -165,10 +160,8 @@ def _join(newcomers: list[_Entity], entities: list[_Entity], reach: int) -> list
         for new, entity in pairs.items():
             entity.absorb(new)
         taken = set(pairs.values())
-        newcomers, entities = (
-            [n for n in newcomers if n not in pairs],
-            [e for e in entities if e not in taken],
-        )
+        newcomers = [new for new in newcomers if new not in pairs]
+        entities = [entity for entity in entities if entity not in taken]
     return newcomers
 
 

@@ -86,11 +86,8 @@ def _is_ours(signs: Counter[str]) -> bool:
 
 def _says_nothing(name: str, ontology: Ontology) -> bool:
     """A genre or a description fits any domain, and has no range that could be wrong for one."""
-    return (
-        ontology.is_general(name)
-        and (relation := ontology.relation(name)) is not None
-        and relation.kind == "text"
-    )
+    relation = ontology.relation(name)
+    return relation is not None and relation.kind == "text" and ontology.is_general(name)
 
 
 def _name(file: str) -> str:

@@ -52,9 +52,7 @@ def draw(graph: Graph, rows: Ints, path: StrPath) -> None:
     boxes = {node: _box((node.name, 14), (_caption(node, graph.ontology, language), 11)) for node in nodes}
     labels = {pair: _box(*((name, 12) for name in names)) for pair, names in relations.items()}
     domains = sorted({node.domain for node in nodes} - {""})
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("mgcrs_data.graph.exporting", "."), autoescape=True
-    )
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     page = environment.get_template("drawing.html").render(
         picture=arrange(boxes, labels),
         colours={domain: _COLOURS[index % len(_COLOURS)] for index, domain in enumerate(domains)},
@@ -102,11 +100,9 @@ def _selected(edges: list[_Edge]) -> list[_Edge]:
 
 def _caption(node: _Node, ontology: Ontology, language: Language) -> str:
     domain = ontology.domain(node.domain)
-    return (
-        f"{domain.zh} {node.domain}"
-        if domain and domain.zh and language == "zh"
-        else node.domain or node.maybe
-    )
+    if domain and domain.zh and language == "zh":
+        return f"{domain.zh} {node.domain}"
+    return node.domain or node.maybe
 
 
 def _box(*texts: tuple[str, int]) -> Box:

@@ -63,15 +63,8 @@ def _graphml(graph: Graph, sink: BinaryIO) -> None:
         relation = _xml(graph.coded("relation").take(part).text())
         sources = _xml(pa.array(map(_json, graph.table["sources"][part].to_pylist()), pa.string()))
         ends = ('<edge source="n', _digits(nodes.tails[part]), '" target="n', _digits(nodes.heads[part]))
-        _write(
-            sink,
-            *ends,
-            '"><data key="relation">',
-            relation,
-            '</data><data key="sources">',
-            sources,
-            "</data></edge>\n",
-        )
+        data = ('"><data key="relation">', relation, '</data><data key="sources">', sources, "</data>")
+        _write(sink, *ends, *data, "</edge>\n")
     sink.write(b"</graph>\n</graphml>\n")
 
 
@@ -80,16 +73,14 @@ def _ntriples(graph: Graph, sink: BinaryIO) -> None:
     nodes = nodes_of(graph)
     entity = nodes.domains.where(bool)
     entities = np.flatnonzero(entity)
-    parts = (
-        _quoted(Coded.of(column.take(entities).text())).text() for column in (nodes.domains, nodes.names)
-    )
-    iris = pc.binary_join_element_wise("<urn:mgcrs:entity:", next(parts), ":", next(parts), ">", "")
+    domains = _quoted(Coded.of(nodes.domains.take(entities).text())).text()
+    names = _quoted(Coded.of(nodes.names.take(entities).text())).text()
+    iris = pc.binary_join_element_wise("<urn:mgcrs:entity:", domains, ":", names, ">", "")
     iri_of, relations = np.maximum(np.cumsum(entity) - 1, 0), _quoted(graph.coded("relation"))
     for part in _slices(len(graph)):
         heads = nodes.heads[part]
-        literals = pc.binary_join_element_wise(
-            '"', _escaped(nodes.names.take(heads).text(), _LITERAL_ESCAPES), '"', ""
-        )
+        values = _escaped(nodes.names.take(heads).text(), _LITERAL_ESCAPES)
+        literals = pc.binary_join_element_wise('"', values, '"', "")
         objects = pc.if_else(entity[heads], iris.take(iri_of[heads]), literals)
         predicate = (" <urn:mgcrs:relation:", relations.take(part).text(), "> ")
         _write(sink, iris.take(iri_of[nodes.tails[part]]), *predicate, objects, " .\n")

@@ -70,10 +70,8 @@ def arrange[Node: Hashable](
     dot = pygraphviz.AGraph(directed=True, rankdir=direction, nodesep=0.12, ranksep=0.45)
 
     def add(box: Box, padding: Point) -> str:
-        width, height = (
-            (box.width + padding[0]) / _POINTS_PER_INCH,
-            (box.height + padding[1]) / _POINTS_PER_INCH,
-        )
+        width = (box.width + padding[0]) / _POINTS_PER_INCH
+        height = (box.height + padding[1]) / _POINTS_PER_INCH
         dot.add_node(name := str(len(dot)), label="", shape="box", fixedsize=True, width=width, height=height)
         return name
 
@@ -86,14 +84,10 @@ def arrange[Node: Hashable](
     for pair, way in ways.items():
         dot.add_edges_from(pairwise(stops[pair][::way]), dir="none")
     dot.layout("dot")
-    arrows = [
-        Arrow(
-            [_points(dot.get_edge(*ends[::way]).attr["pos"])[::way] for ends in pairwise(stops[pair])],
-            labels[pair],
-            place(stops[pair][1]),
-        )
-        for pair, way in ways.items()
-    ]
+    arrows = []
+    for pair, way in ways.items():
+        splines = [_points(dot.get_edge(*ends[::way]).attr["pos"])[::way] for ends in pairwise(stops[pair])]
+        arrows.append(Arrow(splines, labels[pair], place(stops[pair][1])))
     _, _, width, height = map(float, dot.graph_attr["bb"].split(","))
     return Picture(width, height, [(node, box, place(ids[node])) for node, box in boxes.items()], arrows)
 

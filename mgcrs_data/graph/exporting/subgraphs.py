@@ -94,7 +94,6 @@ def _spellings(graph: Graph, name: str) -> pa.Array:
     if not found and not _pointing_at(graph, strings([name])).any():
         near = subjects.filter(pc.match_substring(subjects, name[:1], ignore_case=True))[:5000].to_pylist()
         close = get_close_matches(name, near, cutoff=0.5)
-        raise DataError(
-            f"{graph.name} has no entity {name}" + (f"; it has {', '.join(close)}" if close else "")
-        )
+        hint = f"; it has {', '.join(close)}" if close else ""
+        raise DataError(f"{graph.name} has no entity {name}{hint}")
     return strings([name, *found])

@@ -19,9 +19,8 @@ def validate_labels(corpus: Corpus, graph: Graph) -> Report:
                 if not act.topic:
                     continue
                 if not relations(act.topic):
-                    report.warnings.append(
-                        Finding("unknown-topic", where, f"{act.topic} is not in the graph")
-                    )
+                    message = f"{act.topic} is not in the graph"
+                    report.warnings.append(Finding("unknown-topic", where, message))
                     continue
                 for attribute in act.attributes:
                     if name_of(attribute) not in relations(act.topic):

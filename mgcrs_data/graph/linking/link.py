@@ -45,10 +45,8 @@ def link(graph: Graph, corpus: Corpus, thresholds: Thresholds | None = None) -> 
     """
     linker = _Linker(graph, thresholds or Thresholds())
     dialogues = (
-        dialogue
-        if dialogue.corpus == PAIRS_CORPUS
-        else replace(dialogue, turns=tuple(linker.turns(dialogue)))
-        for dialogue in track(corpus, "linking", len(corpus))
+        old if old.corpus == PAIRS_CORPUS else replace(old, turns=tuple(linker.turns(old)))
+        for old in track(corpus, "linking", len(corpus))
     )
     return Corpus.from_dialogues(dialogues, corpus.sources, corpus.catalogue)
 
@@ -92,17 +90,15 @@ class _Linker:
     def _read(self, text: str, recent: list[str], told: set[Triple]) -> _Reading:
         found, named = grams(text), self._graph.mentions(text)
         titles = set(map(title_of, named))
-        stated = {
-            entity: [
-                overlap
-                for overlap in self._evidence.overlaps(entity, found)
-                if len(overlap.shared)
-                >= min(self._limits.value_share * overlap.size, self._limits.long_overlap)
-                # To name again what came up as a value is to turn to it.
-                and not (overlap.fact in told and title_of(overlap.fact.object) in titles)
-            ]
-            for entity in dict.fromkeys([*named, *recent])
-        }
+
+        def is_stated(overlap: Overlap) -> bool:
+            enough = min(self._limits.value_share * overlap.size, self._limits.long_overlap)
+            # To name again what came up as a value is to turn to it.
+            named_again = overlap.fact in told and title_of(overlap.fact.object) in titles
+            return len(overlap.shared) >= enough and not named_again
+
+        entities = dict.fromkeys([*named, *recent])
+        stated = {name: list(filter(is_stated, self._evidence.overlaps(name, found))) for name in entities}
         return _Reading(found, named, stated)
 
     def _topic(self, reading: _Reading) -> str | None:
@@ -142,9 +138,8 @@ class _Linker:
         attributes = act.attributes
         if topic and not attributes:
             names = self._attributes(topic, reading)
-            attributes = tuple(
-                dict.fromkeys(self._spelled(n, dialogue.language, dialogue.corpus) for n in names)
-            )
+            spelled = (self._spelled(name, dialogue.language, dialogue.corpus) for name in names)
+            attributes = tuple(dict.fromkeys(spelled))
         if (topic, attributes) == (act.topic, act.attributes):
             return act
         return replace(act, topic=topic, attributes=attributes, provenance="derived")

@@ -4,11 +4,12 @@ import ast
 import re
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
+from itertools import batched, chain, pairwise
 
 import numpy as np
 import pyarrow as pa
 
+from mgcrs_data.files.inputs import storable
 from mgcrs_data.graph.codes import Coded, Ints, spans
 from mgcrs_data.graph.ontology import Relation
 from mgcrs_data.graph.sources.sheets import LIST_BREAK, as_text
@@ -31,20 +32,14 @@ def split(column: Coded, relation: Relation | None = None) -> tuple[Ints, Coded]
     texts = column.words.to_pylist()
     marks = relation.separators if relation and relation.many else ""
     cutter = _NameCutter(marks, texts) if relation and relation.kind in ("entity", "name") else _Marks(marks)
-    lists = (_list(text) or cutter.cut(text) for text in texts)
-    cells = pa.array(
-        (list(filter(None, map(str.strip, parts))) or [""] for parts in lists), pa.list_(pa.string())
-    )
+    lists = (list(filter(None, map(str.strip, _list(text) or cutter.cut(text)))) for text in texts)
+    cells = pa.array((values or [""] for values in lists), pa.list_(pa.string()))
     if len(cells.values) == len(cells):
         return np.arange(len(column.codes)), column.reworded(cells.values)
     offsets = cells.offsets.to_numpy()
     lengths = np.diff(offsets)[column.codes]
     values = Coded.of(cells.values).take(spans(offsets[column.codes], lengths))
     return np.repeat(np.arange(len(lengths)), lengths), values
-
-
-def storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _list(cell: str) -> list[str] | None:
@@ -67,12 +62,9 @@ class _Marks:
         parts = self._every.split(cell)
         if len(parts) == 1 or not _MAY_HAVE_A_WHOLE.search(cell):
             return parts
-        limits = [
-            0,
-            *(end for found in self._outside.finditer(cell) if found[1] for end in found.span()),
-            None,
-        ]
-        return [cell[start:end] for start, end in zip(limits[::2], limits[1::2], strict=True)]
+        separators = (found.span() for found in self._outside.finditer(cell) if found[1])
+        limits = [0, *chain.from_iterable(separators), None]
+        return [cell[start:end] for start, end in batched(limits, 2, strict=True)]
 
 
 class _NameCutter:
@@ -104,9 +96,8 @@ class _NameCutter:
         if len(parts) < 2 or any(a[-1:].isdigit() and b[:1].isdigit() for a, b in pairwise(parts)):
             return 0
         names = [name for part in parts if (name := part.strip())]
-        return sum(bool(_FULL_NAME.search(name)) or name in self._known for name in names) / max(
-            len(names), 1
-        )
+        whole = sum(bool(_FULL_NAME.search(name)) or name in self._known for name in names)
+        return whole / max(len(names), 1)
 
     @cached_property
     def _known(self) -> set[str]:

@@ -1,7 +1,7 @@
 """What the sources say, before any of it is merged or dropped."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -56,9 +56,7 @@ class Claims:
     @classmethod
     def from_rows(cls, rows: Iterable[Claim], lines: Sequence[int] = ()) -> Claims:
         listed = list(rows)
-        columns = {
-            name: Coded.of(strings([row[i] for row in listed])) for i, name in enumerate(Claim._fields)
-        }
+        columns = {name: Coded.of(strings([r[i] for r in listed])) for i, name in enumerate(Claim._fields)}
         return cls.of(np.array(lines) if lines else np.zeros(len(listed), np.int32), **columns)
 
     @classmethod
@@ -72,8 +70,7 @@ class Claims:
         return len(self.line)
 
     def take(self, rows: Ints) -> Claims:
-        columns = {f.name: getattr(self, f.name).take(rows) for f in fields(self) if f.name != "line"}
-        return Claims.of(self.line[rows], **columns)
+        return Claims.of(self.line[rows], **{name: getattr(self, name).take(rows) for name in Claim._fields})
 
     def standing(self) -> Mask:
         return self.rule.where(lambda rule: not rule)
@@ -90,6 +87,5 @@ class Claims:
         dropped = self.take(np.flatnonzero(~self.standing()))
         places = zip(dropped.file.tolist(), dropped.line.tolist(), strict=True)
         where = strings([f"{file}, line {line}" if line else file for file, line in places])
-        return pa.table(
-            [*(getattr(dropped, name).text() for name in REJECT_COLUMNS[:-1]), where], REJECT_COLUMNS
-        )
+        columns = [getattr(dropped, name).text() for name in REJECT_COLUMNS[:-1]]
+        return pa.table([*columns, where], REJECT_COLUMNS)

@@ -59,9 +59,8 @@ def tidy(claims: Claims, ontology: Ontology) -> None:
     claims.relation = trimmed(claims.relation)
     claims.domain = trimmed(claims.domain).renamed(ontology.domain_name)
     missing = mask(pc.is_in(pc.ascii_lower(claims.object.words), strings(cleaning().missing)))
-    claims.reject(
-        missing[claims.object.codes] | is_empty(claims.subject) | is_empty(claims.relation), "empty"
-    )
+    unnamed = is_empty(claims.subject) | is_empty(claims.relation)
+    claims.reject(missing[claims.object.codes] | unnamed, "empty")
 
 
 def is_empty(column: Coded) -> Mask:

@@ -28,9 +28,7 @@ def _claims(corpus: Corpus, reading: Reading) -> Iterator[Claim]:
     name_keys, tastes = set(map(bare, rules.user_name_keys)), set(map(bare, rules.user_relations))
     for dialogue in corpus:
         profile = dialogue.profile_at(len(dialogue.turns))
-        user = {bare(entry.value) for entry in profile if plain(entry.key) in name_keys} | {
-            *rules.user_subjects
-        }
+        user = {*rules.user_subjects, *(bare(e.value) for e in profile if plain(e.key) in name_keys)}
         hint = _hint(dialogue, reading)
         for triple, source in sourced_triples(dialogue):
             rule = ""

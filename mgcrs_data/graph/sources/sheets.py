@@ -14,6 +14,7 @@ from mgcrs_data import files
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import Broken, InputFile, Located
 from mgcrs_data.files.json_files import looks_like_json
+from mgcrs_data.files.tables import headless_tables, renamed
 from mgcrs_data.graph.codes import Coded, Ints, strings
 from mgcrs_data.graph.sources.layout import Reading, layout
 
@@ -77,12 +78,10 @@ def _headless(file: InputFile, reading: Reading) -> list[files.Table]:
             f"{file.name} has no header that names a column of subjects (subject, name, title, 名称, …). "
             "If it has no header at all, name its columns in order: --columns=-,id,subject,标签"
         )
-    tables = files.headless_tables(file, len(reading.columns))
+    tables = headless_tables(file, width := len(reading.columns))
     for table in tables:
-        if len(table.header) != len(reading.columns):
-            raise DataError(
-                f"{table.name} has {len(table.header)} columns, and --columns names {len(reading.columns)}"
-            )
+        if len(table.header) != width:
+            raise DataError(f"{table.name} has {len(table.header)} columns, and --columns names {width}")
     return tables
 
 
@@ -107,11 +106,9 @@ def from_records(file: InputFile, records: Iterable[Located[Any] | Broken], read
     # RiSAWOZ's ontology.json has keys that are names of domains, but what they hold is no name.
     if "subject" not in header or isinstance(rows[0].get(keys[header.index("subject")]), dict):
         raise _no_subjects(file, keys)
-    columns = [
-        column
-        for name, key in zip(header, keys, strict=True)
-        for column in _flattened(file, name, [row.get(key) for row in rows], reading)
-    ]
+    columns: list[tuple[str, Coded]] = []
+    for name, key in zip(header, keys, strict=True):
+        columns += _flattened(file, name, [row.get(key) for row in rows], reading)
     return Sheet(file, file.name, columns, np.array(lines, np.int32), broken, keys[header.index("subject")])
 
 
@@ -191,12 +188,12 @@ def _roles(reading: Reading) -> dict[str, list[str]]:
 
 
 def _with_roles(names: Sequence[str], reading: Reading) -> list[str]:
-    long = files.renamed(names, layout().long_columns)
-    return long if set(LONG) <= set(long) else files.renamed(names, _roles(reading))
+    long = renamed(names, layout().long_columns)
+    return long if set(LONG) <= set(long) else renamed(names, _roles(reading))
 
 
 def _no_subjects(file: InputFile, names: Sequence[str]) -> DataError:
+    only = ", ".join(names)[:200]
     return files.NoHeaderError(
-        f"{file.name} has no field of subjects (subject, name, title, 名称, …), only: "
-        f"{', '.join(names)[:200]}"
+        f"{file.name} has no field of subjects (subject, name, title, 名称, …), only: {only}"
     )

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from mgcrs_data import files
 from mgcrs_data.errors import DataError
+from mgcrs_data.files.inputs import storable
 from mgcrs_data.graph.codes import Coded, Mask, combined, mask
 from mgcrs_data.graph.names import split_year
 from mgcrs_data.graph.ontology import Ontology
-from mgcrs_data.graph.sources.cells import split, storable
+from mgcrs_data.graph.sources.cells import split
 from mgcrs_data.graph.sources.claims import Claim, Claims
 from mgcrs_data.graph.sources.cleaning import cleaning, is_empty, trimmed
 from mgcrs_data.graph.sources.languages import language_of
@@ -47,7 +48,7 @@ def table_claims(sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         hint=_hint(sheet, reading),
         id=trimmed(named.get("id", blank)),
     )
-    for claims in _long(rows, sheet, reading.ontology) if halves else _wide(rows, sheet, reading):
+    for claims in [_long(rows, sheet, reading.ontology)] if halves else _wide(rows, sheet, reading):
         # A graph or its CSV export, read again, gives each triple all the sources that it had.
         places, sources = split(claims.source)
         claims = claims if len(places) == len(claims) else claims.take(places)
@@ -56,9 +57,8 @@ def table_claims(sheet: Sheet, reading: Reading) -> Iterator[Claims]:
         yield claims
     if sheet.broken:
         unread = (Claim("", row.cause, storable(row.text), label, sheet.name) for row in sheet.broken)
-        yield Claims.from_rows(
-            [c._replace(rule="unreadable") for c in unread], [r.line for r in sheet.broken]
-        )
+        lines = [row.line for row in sheet.broken]
+        yield Claims.from_rows((claim._replace(rule="unreadable") for claim in unread), lines)
 
 
 def _hint(sheet: Sheet, reading: Reading) -> str:
@@ -69,11 +69,8 @@ def _convert_day_numbers(claims: Claims, sheet: Sheet, ontology: Ontology) -> No
     """A spreadsheet saves a date that has lost its format as 38344. A column of years holds no such days."""
 
     def is_date(name: str) -> bool:
-        return (
-            (found := ontology.relation(name)) is not None
-            and found.kind == "date"
-            and not ontology.is_general(name)
-        )
+        relation = ontology.relation(name)
+        return relation is not None and relation.kind == "date" and not ontology.is_general(name)
 
     rows = np.flatnonzero(claims.relation.where(is_date))
     rows = rows[mask(pc.match_substring_regex(claims.object.take(rows).text(), _DAY_NUMBER.pattern))]
@@ -92,7 +89,7 @@ def _filled(column: Coded, default: str) -> Coded:
     return column.renamed(lambda word: word.strip() or default)
 
 
-def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Iterator[Claims]:
+def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Claims:
     named = dict(sheet.columns)
     rows.relation, rows.object = named["relation"], named["object"]
     if len(rows.id.words) == len(rows):
@@ -103,7 +100,7 @@ def _long(rows: Claims, sheet: Sheet, ontology: Ontology) -> Iterator[Claims]:
         places, objects = split(rows.object)
         rows = rows.take(places)
         rows.object = objects
-    yield rows
+    return rows
 
 
 def _wide(rows: Claims, sheet: Sheet, reading: Reading) -> Iterator[Claims]:
@@ -135,9 +132,8 @@ def _need_numbers(rows: Claims, makers: list[Coded]) -> Mask:
     titles = rows.subject.codes
     first = np.unique(combined(rows.subject, *makers), return_index=True)[1]
     undescribed = np.logical_and.reduce([is_empty(column) for column in (rows.year, *makers)])
-    needed: Mask = (np.bincount(titles[first])[titles] > 1) | (
-        undescribed & (np.bincount(titles)[titles] > 1)
-    )
+    by_makers, by_rows = np.bincount(titles[first])[titles], np.bincount(titles)[titles]
+    needed: Mask = (by_makers > 1) | (undescribed & (by_rows > 1))
     return needed
 
 
