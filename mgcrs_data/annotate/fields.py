@@ -1,6 +1,6 @@
 """An answer as the values on which people can agree or differ."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -19,6 +19,13 @@ def fields_of(answer: Answer) -> dict[str, Hashable]:
         "further_acts": frozenset((act.type, act.topic, frozenset(act.attributes)) for act in further),
         "profile": frozenset((entry.key, entry.value) for entry in answer.profile),
     }
+
+
+def by_field(ballots: Sequence[Mapping[str, Answer]]) -> dict[str, list[dict[str, Hashable]]]:
+    """For each field, the value that each person gave it in each item."""
+    values = [{name: fields_of(answer) for name, answer in ballot.items()} for ballot in ballots]
+    fields = next(iter(values[0].values()))
+    return {field: [{name: own[field] for name, own in one.items()} for one in values] for field in fields}
 
 
 def common_part(answers: Sequence[Answer]) -> Answer:

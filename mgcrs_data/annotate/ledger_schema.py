@@ -55,6 +55,10 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     versions: tuple[Answer, ...] = ()
     named: bool = False
 
+    @property
+    def suggested_attributes(self) -> tuple[str, ...]:
+        return self.suggestion.acts[0].attributes if self.suggestion else ()
+
     def was_given_to(self, name: str) -> bool:
         return name in self.assignees or name in self.withdrawn
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import batched
 
 import msgspec
 from msgspec import Struct
@@ -56,8 +56,8 @@ def _read_exports(ledger: Ledger, paths: Sequence[StrPath], encoding: str | None
     recorder = Recorder(ledger)
     with find_inputs(paths, encoding) as files:
         for file in (file for file in files if file.named or file.suffix == ".json"):
-            tasks, count, before = _tasks(file), 0, recorder.strays
-            while page := list(islice(tasks, 1000)):
+            count, before = 0, recorder.strays
+            for page in batched(_tasks(file), 1000, strict=False):
                 recorder.record(page, live=False)
                 count += len(page)
             if (strays := recorder.strays - before) and strays == count:
@@ -73,6 +73,5 @@ def _tasks(file: InputFile) -> Iterator[ExportedTask]:
                 raise msgspec.ValidationError(record.cause)
             yield msgspec.convert(record.value, ExportedTask, strict=False)
         except msgspec.ValidationError as error:
-            raise DataError(
-                f"{file.name}, line {record.line}: {error}; export as JSON, and not as JSON-MIN or CSV"
-            ) from error
+            advice = "export as JSON, and not as JSON-MIN or CSV"
+            raise DataError(f"{file.name}, line {record.line}: {error}; {advice}") from error

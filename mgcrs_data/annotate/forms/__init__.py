@@ -29,18 +29,7 @@ __all__ = [
 SUGGESTIONS = "suggestion"
 # Of a task's data, the project's table shows the first and none of the others.
 EXCERPT = "item"
-INTERNAL = (
-    "text",
-    "key",
-    "batch",
-    "main_topics",
-    "topics",
-    "attributes",
-    "relations",
-    "follows",
-    "rulings",
-    "returns",
-)
+INTERNAL = ("text", "key", "batch", *acts.DATA_KEYS, "rulings", "returns")
 
 
 def task(round: Round, item: Item, assignee: str, invalid: Entry | None = None) -> dict[str, object]:
@@ -62,9 +51,8 @@ def task(round: Round, item: Item, assignee: str, invalid: Entry | None = None) 
         data |= {"text": item.html + notice, "returns": invalid.id, "follows": ""}
         result = _filled_in(round, item, invalid) or result
     # No score and no model's name: neither should sway the annotator.
-    return {"data": data} | (
-        {"predictions": [{"model_version": SUGGESTIONS, "result": result}]} if result else {}
-    )
+    predictions = [{"model_version": SUGGESTIONS, "result": result}]
+    return {"data": data, "predictions": predictions} if result else {"data": data}
 
 
 def result_of(form: FormName, item: Item, answer: Answer) -> list[Control]:

@@ -13,6 +13,7 @@ from mgcrs_data.annotate.ledger_schema import Answer, Item, Language
 from mgcrs_data.corpus import TYPES, Act, ProfileEntry
 from mgcrs_data.corpus.model import DialogueType
 
+DATA_KEYS = ("main_topics", "topics", "attributes", "relations", "follows")  # Those of `task_data`.
 _OTHER, _NONE = "other", "none"
 # A key that has a colon of its own is written with a space after the colon that ends it.
 _ENTRY = (re.compile(r"(.+?): (.+)", re.DOTALL), re.compile(r"(.+?)[:：=](.+)", re.DOTALL))
@@ -35,16 +36,11 @@ def task_data(item: Item, language: Language) -> dict[str, object]:
 
 def choices(names: dict[str, str], keys: Iterable[str]) -> list[dict[str, str]]:
     """Dynamic choices from their ids and names. Those past the last of `keys` are only clicked."""
-    return [
-        {
-            "value": id_,
-            "html": f'<span class="keyless">{html}</span>' if key == NO_KEY else html,
-            "hotkey": key,
-        }
-        for id_, html, key in zip(
-            names, map(escape, names.values()), chain(keys, repeat(NO_KEY)), strict=False
-        )
-    ]
+    listed = []
+    for (id_, name), key in zip(names.items(), chain(keys, repeat(NO_KEY)), strict=False):
+        html = f'<span class="keyless">{escape(name)}</span>' if key == NO_KEY else escape(name)
+        listed.append({"value": id_, "html": html, "hotkey": key})
+    return listed
 
 
 def write(item: Item, answer: Answer) -> Iterator[Control]:

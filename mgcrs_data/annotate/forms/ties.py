@@ -21,9 +21,8 @@ def notice(versions: Sequence[Answer], language: Language) -> str:
         return display.notice(said["disputed"], lines)
     common = common_part(versions)
     open_fields = {"type", "topic"}.intersection(_disputed(versions))
-    agreed = _told(
-        common, [f for f, value in fields_of(common).items() if value and f not in open_fields], said
-    )
+    settled = [field for field, value in fields_of(common).items() if value and field not in open_fields]
+    agreed = _told(common, settled, said)
     return display.notice(said["disputed"], [(said["agreed"], agreed)] if agreed else [])
 
 

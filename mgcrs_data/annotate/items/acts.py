@@ -44,11 +44,9 @@ def act_items(
     posed = _with_gold(dialogues, gold, gold_items, seed)
     visible = [one.dialogue for one in posed]
     lexicon = Lexicon(graph, visible)
-    guessed = (
-        guesses(model, visible, lexicon.mentions)
-        if model
-        else [[Guess(None, None)] * len(d.turns) for d in visible]
-    )
+    guessed = [[Guess(None, None)] * len(dialogue.turns) for dialogue in visible]
+    if model:
+        guessed = guesses(model, visible, lexicon.mentions)
     items, texts = [], []
     for (dialogue, in_corpus, answers), own in sorted(zip(posed, guessed, strict=True), key=_confidence):
         turns, identity = dialogue.turns, (dialogue.id, _text_of(dialogue))

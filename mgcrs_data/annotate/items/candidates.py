@@ -62,21 +62,18 @@ def with_attributes(items: Sequence[Item], texts: Sequence[str]) -> list[Item]:
 
     They are listed from the commonest down, so that one seldom changes its key between items.
     """
-    suggested = Counter(name for item in items for name in _suggested(item))
+    suggested = Counter(name for item in items for name in item.suggested_attributes)
     offered = Counter(chain.from_iterable(own for item in items for own in item.candidates.values()))
     ranked = list(dict.fromkeys(name for name, _ in chain(suggested.most_common(), offered.most_common())))
     rank, named = {name: number for number, name in enumerate(ranked)}, Matcher(ranked).find
 
     def boxes(item: Item, text: str) -> tuple[str, ...]:
         likely = chain(named(text), next(iter(item.candidates.values()), ()), ranked[: len(ATTRIBUTE_KEYS)])
-        names = list(dict.fromkeys(chain(_suggested(item), (name for name in likely if name in rank))))
-        return tuple(sorted(names[: max(len(ATTRIBUTE_KEYS), len(_suggested(item)))], key=rank.__getitem__))
+        own = item.suggested_attributes
+        names = list(dict.fromkeys(chain(own, (name for name in likely if name in rank))))
+        return tuple(sorted(names[: max(len(ATTRIBUTE_KEYS), len(own))], key=rank.__getitem__))
 
     return [replace(item, attributes=boxes(item, text)) for item, text in zip(items, texts, strict=True)]
-
-
-def _suggested(item: Item) -> tuple[str, ...]:
-    return item.suggestion.acts[0].attributes if item.suggestion else ()
 
 
 def _vocabulary(dialogues: Iterable[Dialogue]) -> dict[str, set[str]]:

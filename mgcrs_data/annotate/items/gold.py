@@ -6,7 +6,8 @@ from typing import NamedTuple
 from mgcrs_data.annotate.forms import SCALES, words
 from mgcrs_data.annotate.ledger_schema import Answer, FormName
 from mgcrs_data.errors import DataError
-from mgcrs_data.files import Broken, find_inputs, read_tables, spelling
+from mgcrs_data.files import find_inputs, spelling
+from mgcrs_data.files.tables import rows_by_column
 from mgcrs_data.output import StrPath
 
 _YES_OR_NO = {"yes": 1, "true": 1, "是": 1, "no": 0, "false": 0, "否": 0}
@@ -20,16 +21,10 @@ class GoldTable(NamedTuple):
     separator: str | None = None
 
 
-class GoldRow(NamedTuple):
-    where: str
-    cells: dict[str, str]
-    answer: Answer
-
-
 def gold_rows(
     gold: GoldTable, form: FormName, needed: Sequence[str], optional: Sequence[str] = ()
-) -> Iterator[GoldRow]:
-    """Each row of a table that has the `needed` columns, and one for each score of the form."""
+) -> Iterator[tuple[str, dict[str, str], Answer]]:
+    """Each row's place, cells and answer. The table has the `needed` columns, and one for each score."""
     scale, chinese = SCALES[form], words("zh")
     required = [*needed, *scale.fields]
     columns = {name: [chinese[name]] if name in chinese else [] for name in (*required, *optional)}
@@ -37,19 +32,12 @@ def gold_rows(
         return
     found = False
     with find_inputs(gold.path, gold.encoding, gold.separator) as files:
-        for table in (table for file in files for table in read_tables(file, columns, required)):
-            for row in table.rows():
-                where = f"{table.name}, line {row.line}"
-                if isinstance(row, Broken):
-                    raise DataError(f"{where}: {row.cause}")
-                cells = dict.fromkeys(optional, "") | dict(
-                    zip(table.header, map(str.strip, row.value), strict=True)
-                )
-                if empty := [name for name in required if not cells[name]]:
-                    raise DataError(f"{where}: {empty[0]} is empty")
-                scores = {name: _score(cells[name], scale.best, f"{where}: {name}") for name in scale.fields}
-                yield GoldRow(where, cells, Answer(scores=scores))
-                found = True
+        for where, cells in (row for file in files for row in rows_by_column(file, columns, required)):
+            if empty := [name for name in required if not cells[name]]:
+                raise DataError(f"{where}: {empty[0]} is empty")
+            scores = {name: _score(cells[name], scale.best, f"{where}: {name}") for name in scale.fields}
+            yield where, dict.fromkeys(optional, "") | cells, Answer(scores=scores)
+            found = True
     if not found:
         raise DataError(f"{gold.path} has no row of gold answers")
 

@@ -56,21 +56,12 @@ class System(NamedTuple):
         by_run: dict[str | None, list[Dialogue]] = {}
         for dialogue in Corpus.load(path):
             by_run.setdefault(_run_of(dialogue), []).append(dialogue)
-        return [
-            cls(
-                absolute(path) + (f" ({run})" if run else ""),
-                "chat",
-                own,
-                {
-                    (d.id, n): turn.text
-                    for d in own
-                    for n, turn in enumerate(d.turns)
-                    if turn.speaker == "bot"
-                },
-                Path(run).resolve() if run else None,
-            )
-            for run, own in by_run.items()
-        ]
+        systems = []
+        for run, own in by_run.items():
+            name = absolute(path) + (f" ({run})" if run else "")
+            replies = {(d.id, n): t.text for d in own for n, t in enumerate(d.turns) if t.speaker == "bot"}
+            systems.append(cls(name, "chat", own, replies, Path(run).resolve() if run else None))
+        return systems
 
     @property
     def origin(self) -> Origin:
@@ -101,9 +92,8 @@ def rating_items(
         for dialogue in draw(pool, min(size, len(pool)), seed):
             for form, html, turn in _views(system, dialogue, language):
                 item = items[form].setdefault(html, Item(key_of(html), html))
-                items[form][html] = replace(
-                    item, subjects=(*item.subjects, Subject(dialogue.id, turn, system.name))
-                )
+                subject = Subject(dialogue.id, turn, system.name)
+                items[form][html] = replace(item, subjects=(*item.subjects, subject))
     for where, cells, answer in gold_rows(gold, "ratings", ["context", "reply"], ["type", "topic"]):
         html = _gold_view(where, cells, language)
         items["ratings"][html] = replace(items["ratings"].get(html) or Item(key_of(html), html), gold=answer)
@@ -117,11 +107,8 @@ def _views(
     for number, turn in enumerate(dialogue.turns):
         if (reply := system.replies.get((dialogue.id, number))) is not None:
             turns[number] = replace(turn, text=reply)
-            yield (
-                "ratings",
-                display.utterance(dialogue.turns[:number], turns[number], language, goal=True),
-                number,
-            )
+            html = display.utterance(dialogue.turns[:number], turns[number], language, goal=True)
+            yield "ratings", html, number
     yield "coherence", display.conversation(replace(dialogue, turns=tuple(turns)), language), None
 
 

@@ -22,11 +22,9 @@ def sole_writer(folder: StrPath) -> Iterator[None]:
     """Wait for any other command that is changing the folder."""
     lock = FileLock(Path(folder).resolve() / ".lock", mode=0o600)
     try:
-        lock.acquire(timeout=0)
+        held = lock.acquire(timeout=0)
     except Timeout:
         _log.info(f"waiting for another command that is using {folder}")
-        lock.acquire()
-    try:
+        held = lock.acquire()
+    with held:
         yield
-    finally:
-        lock.release()

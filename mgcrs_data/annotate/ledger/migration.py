@@ -20,8 +20,7 @@ def from_format_1(round: Round) -> Round:
 
 
 def _attributes(item: Item) -> tuple[str, ...]:
-    suggested = item.suggestion.acts[0].attributes if item.suggestion else ()
-    return tuple(dict.fromkeys(chain(suggested, *item.candidates.values())))[:_BOXES]
+    return tuple(dict.fromkeys(chain(item.suggested_attributes, *item.candidates.values())))[:_BOXES]
 
 
 def _follows(item: Item, keys: dict[Subject, str]) -> str:

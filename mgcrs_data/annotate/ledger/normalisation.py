@@ -34,9 +34,8 @@ class NameNormaliser:
 def respell(items: Sequence[Item], answers: Sequence[Answer]) -> list[Answer]:
     """The answers to a round's items in one spelling, and with each typed list of attributes taken apart."""
     given = [answer for item in items for answer in (item.suggestion, item.gold) if answer]
-    relations = {
-        *chain(*(i.attributes for i in items), *{own for i in items for own in i.candidates.values()})
-    }
+    relations = {name for item in items for name in item.attributes}
+    relations.update(*{own for item in items for own in item.candidates.values()})
     relations.update(name for act in _acts(given) for name in act.attributes)
 
     def parts(names: Iterable[str]) -> Iterator[str]:

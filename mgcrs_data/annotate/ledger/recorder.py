@@ -53,11 +53,9 @@ class Recorder:
     def note_deletions(self, batches: Collection[tuple[str, str]]) -> None:
         """Mark what these shares, by round and assignee, once had and now lack."""
         self._append(
-            [
-                replace(entry, state="deleted", pulled_at=self._now, answer=None, result=msgspec.Raw(b"null"))
-                for identity, entry in self._latest.items()
-                if identity[:2] in batches and identity not in self._pages and entry.state != "deleted"
-            ]
+            replace(entry, state="deleted", pulled_at=self._now, answer=None, result=msgspec.Raw(b"null"))
+            for identity, entry in self._latest.items()
+            if identity[:2] in batches and identity not in self._pages and entry.state != "deleted"
         )
 
     def page_of(self, entry: Entry) -> str | None:
@@ -65,14 +63,12 @@ class Recorder:
         return self._pages.get(entry.identity) or self._pages.get(entry.identity[:3])
 
     def warn_of_strays(self) -> None:
-        if self.strays:
-            _log.warning(
-                f"{self.strays:,} tasks were not pushed from {self._ledger.folder}, and are left out"
-            )
+        if strays := self.strays:
+            _log.warning(f"{strays:,} tasks were not pushed from {self._ledger.folder}, and are left out")
 
-    def _append(self, entries: list[Entry]) -> None:
-        self._ledger.append(entries)
-        self.added += entries
+    def _append(self, entries: Iterable[Entry]) -> None:
+        self._ledger.append(new := list(entries))
+        self.added += new
 
     def _entries(
         self, round: Round, item: Item, assignee: str, task: ExportedTask, names: dict[int, str]

@@ -41,23 +41,18 @@ class Ledger:
     @cached_property
     def rounds(self) -> dict[str, Round]:
         names = [round_name(form, again) for form in get_args(FormName) for again in (False, True)]
-        paths = {name: self.home / f"{name}.json" for name in names}
-        stored = {
-            name: decode_stored(p.read_bytes(), Round, FORMAT_VERSION, p)
-            for name, p in paths.items()
-            if p.exists()
-        }
-        return {name: from_format_1(r) if r.format_version == 1 else r for name, r in stored.items()}
+        rounds = {}
+        for name in names:
+            if (path := self.home / f"{name}.json").exists():
+                stored = decode_stored(path.read_bytes(), Round, FORMAT_VERSION, path)
+                rounds[name] = from_format_1(stored) if stored.format_version == 1 else stored
+        return rounds
 
     def round(self, form: FormName, language: Language, adjudication: bool = False) -> Round:
         """The stored round of this form, or a new one that `save` will store."""
-        return self.rounds.get(round_name(form, adjudication)) or Round(
-            format_version=FORMAT_VERSION,
-            id=secrets.token_hex(6),
-            form=form,
-            language=language,
-            adjudication=adjudication,
-        )
+        new = Round(format_version=FORMAT_VERSION, id=secrets.token_hex(6), form=form, language=language)
+        new.adjudication = adjudication
+        return self.rounds.get(new.name, new)
 
     def save(self, round: Round) -> None:
         private_folder(self.home)

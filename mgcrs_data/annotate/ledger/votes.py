@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from mgcrs_data.annotate.ledger.normalisation import respell
 from mgcrs_data.annotate.ledger.store import Ledger
-from mgcrs_data.annotate.ledger_schema import Entry, Item, Round
+from mgcrs_data.annotate.ledger_schema import Answer, Entry, Item, Round
 from mgcrs_data.corpus.validation import place
 from mgcrs_data.findings import Finding
 
@@ -43,6 +43,9 @@ class Votes:
         """By the name of who gave each."""
         return self._labels.get((round, item.key), {})
 
+    def answers(self, round: str, item: Item) -> dict[str, Answer]:
+        return {name: entry.answer for name, entry in self.labels(round, item).items() if entry.answer}
+
     def labelled(self, round: str, item: Item, assignee: str) -> bool:
         """Whether this person's task has a label, or they gave theirs on another's."""
         return any(assignee in (e.assignee, e.annotator) for e in self.labels(round, item).values())
@@ -57,9 +60,8 @@ class Votes:
 
     def awaited(self, round: str, item: Item) -> list[str]:
         """The assignees who have yet to get to it."""
-        return [
-            n for n in item.assignees if not (self.labelled(round, item, n) or self.skipped(round, item, n))
-        ]
+        unlabelled = (name for name in item.assignees if not self.labelled(round, item, name))
+        return [name for name in unlabelled if not self.skipped(round, item, name)]
 
     def rulings(self, round: Round, tie: Item) -> list[Entry]:
         """The answers to a tie that count: its adjudicator's, and on their task that of anyone neutral."""

@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +12,7 @@ from mgcrs_data.annotate.ledger.store import Ledger
 from mgcrs_data.annotate.ledger.votes import Votes
 from mgcrs_data.annotate.ledger_schema import Answer, Entry, Item, Round
 from mgcrs_data.annotate.merging.aggregation import Method, Tie, aggregate
+from mgcrs_data.annotate.server.team import Team
 
 _log = logging.getLogger(__name__)
 
@@ -26,22 +26,17 @@ class Settled(NamedTuple):
 
 
 def settle(
-    ledger: Ledger,
-    round: Round,
-    votes: Votes,
-    method: Method,
-    leavers: Collection[str],
-    adjudicator: str | None,
+    ledger: Ledger, round: Round, votes: Votes, method: Method, team: Team, adjudicator: str | None
 ) -> Settled:
     """An adjudicator's answer is final. A tie is none while an answer is to come that may break it."""
     rulings = _rulings(ledger.round(round.form, round.language, adjudication=True), votes, adjudicator)
     voted = [item for item in round.items if votes.labels(round.name, item)]
-    ballots = [{n: e.answer for n, e in votes.labels(round.name, item).items() if e.answer} for item in voted]
+    ballots = [votes.answers(round.name, item) for item in voted]
     answers, ties, provisional = [], [], 0
     for item, ballot, result in zip(voted, ballots, aggregate(ballots, method), strict=True):
         if not item.subjects:
             continue
-        awaited = set(votes.awaited(round.name, item)).difference(leavers)
+        awaited = set(votes.awaited(round.name, item)).difference(team.leavers)
         if item.key in rulings:
             answers.append((item, _final(rulings[item.key], result)))
         elif isinstance(result, Answer):
@@ -85,14 +80,9 @@ def _final(ruling: Entry, voted: Answer | Tie) -> Answer:
 
 
 def plan_adjudication(
-    ledger: Ledger,
-    round: Round,
-    ties: Sequence[tuple[Item, Tie]],
-    votes: Votes,
-    names: Sequence[str],
-    adjudicator: str | None,
+    ledger: Ledger, round: Round, settled: Settled, votes: Votes, team: Team, adjudicator: str | None
 ) -> list[Item]:
-    """Give each tie to the adjudicator, or else to one of `names` who is no party to it, if there is one.
+    """Give each tie to the adjudicator, or else to one of the team who is no party to it, if there is one.
 
     It is taken from whoever had it, and so is what is tied no longer. Returns the ties as they are asked.
     """
@@ -100,12 +90,12 @@ def plan_adjudication(
     earlier = {item.key: item for item in again.items}
     items = {key: item if votes.rulings(again, item) else item.given_to([]) for key, item in earlier.items()}
     load = Counter(name for item in again.items for name in item.assignees)
-    for item, tie in ties:
+    for item, tie in settled.ties:
         asked = earlier.get(item.key) or Item(item.key, "", item.subjects, item.candidates)
         if not asked.versions:
             html = item.html + forms.ties.notice(tie.versions, round.language)
             asked = replace(asked, html=html, attributes=item.attributes, versions=tie.versions)
-        able = [name for name in names if not votes.skipped(again.name, asked, name)]
+        able = [name for name in team.active if not votes.skipped(again.name, asked, name)]
         neutral = [name for name in able if name not in votes.labels(round.name, item)]
         if adjudicator in able:
             asked = replace(asked.given_to([adjudicator]), named=True)
@@ -118,4 +108,4 @@ def plan_adjudication(
     if list(items.values()) != again.items:
         again.items = list(items.values())
         ledger.save(again)
-    return [items[item.key] for item, _ in ties]
+    return [items[item.key] for item, _ in settled.ties]

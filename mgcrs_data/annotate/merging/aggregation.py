@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from mgcrs_data.annotate.fields import fields_of
+from mgcrs_data.annotate.fields import by_field, fields_of
 from mgcrs_data.annotate.ledger_schema import Answer
 from mgcrs_data.annotate.statistics import dawid_skene
 from mgcrs_data.corpus import Act
@@ -57,9 +57,7 @@ class _Judge:
             )
             return
         self._margin = _CLEAR
-        values = [{name: fields_of(answer) for name, answer in ballot.items()} for ballot in shared.values()]
-        for field in next(iter(values[0].values())):
-            column = [{name: own[field] for name, own in ballot.items()} for ballot in values]
+        for field, column in by_field(list(shared.values())).items():
             if field in _OPEN_FIELDS:
                 self._weights[field] = dawid_skene.weights(column)
             else:
@@ -80,27 +78,15 @@ class _Judge:
     def decide(self, item: int, ballot: Ballot) -> Answer:
         first = next(iter(ballot.values()))
         if not first.acts:
-            scores = {
-                f: self._one(f, item, {n: a.scores[f] for n, a in ballot.items()}) for f in first.scores
-            }
-            return Answer(scores=scores)
-        main = (
-            self._one("type", item, {name: answer.acts[0].type for name, answer in ballot.items()}),
-            self._one("topic", item, {name: answer.acts[0].topic for name, answer in ballot.items()}),
-        )
-        further = {
-            name: [(act.type, act.topic) for act in answer.acts[1:]] for name, answer in ballot.items()
-        }
-        acts = [Act(*main, self._attributes(ballot, slice(1), main[1]), provenance="annotated")]
+            votes = {f: {name: answer.scores[f] for name, answer in ballot.items()} for f in first.scores}
+            return Answer(scores={field: self._one(field, item, own) for field, own in votes.items()})
+        type_ = self._one("type", item, {name: answer.acts[0].type for name, answer in ballot.items()})
+        topic = self._one("topic", item, {name: answer.acts[0].topic for name, answer in ballot.items()})
+        acts = [Act(type_, topic, self._attributes(ballot, slice(1), topic), provenance="annotated")]
+        further = {name: [(act.type, act.topic) for act in own.acts[1:]] for name, own in ballot.items()}
         for type_, topic in self._some("further_acts", further):
-            acts.append(
-                Act(
-                    type_,
-                    topic,
-                    self._attributes(ballot, slice(1, None), topic, type_),
-                    provenance="annotated",
-                )
-            )
+            attributes = self._attributes(ballot, slice(1, None), topic, type_)
+            acts.append(Act(type_, topic, attributes, provenance="annotated"))
         profile = self._some("profile", {name: answer.profile for name, answer in ballot.items()})
         return Answer(tuple(dict.fromkeys(acts)), profile)
 
@@ -119,9 +105,8 @@ class _Judge:
     def _some[K: Hashable](self, field: str, votes: Mapping[str, Sequence[K]]) -> tuple[K, ...]:
         """Each member of a set is voted in or out on its own."""
         proposed = dict.fromkeys(member for name in sorted(votes) for member in votes[name])
-        return tuple(
-            m for m in proposed if self._one(field, -1, {name: m in own for name, own in votes.items()})
-        )
+        votes_on = {member: {name: member in own for name, own in votes.items()} for member in proposed}
+        return tuple(member for member in proposed if self._one(field, -1, votes_on[member]))
 
     def _one[K: Hashable](self, field: str, item: int, votes: Mapping[str, K]) -> K:
         support = dict.fromkeys(votes.values(), 0.0)

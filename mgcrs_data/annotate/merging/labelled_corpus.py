@@ -17,9 +17,7 @@ def labelled(
     answers = {(s.dialogue, s.turn): (item, answer) for item, answer in acts for s in item.subjects}
 
     def dialogue(old: Dialogue) -> Dialogue:
-        turns = (
-            _turn(t, *answers[old.id, n]) if (old.id, n) in answers else t for n, t in enumerate(old.turns)
-        )
+        turns = (_turn(turn, answers.get((old.id, number))) for number, turn in enumerate(old.turns))
         new = replace(old, turns=tuple(turns))
         if old.id not in reviews:
             return new
@@ -33,16 +31,16 @@ def labelled(
     )
 
 
-def _turn(turn: Turn, item: Item, answer: Answer) -> Turn:
+def _turn(turn: Turn, settled: tuple[Item, Answer] | None) -> Turn:
     """What the annotators never saw, they did not reject: goals, profile entries, acts past the last slot."""
-    acts = []
+    if settled is None:
+        return turn
+    (item, answer), acts = settled, []
     for act in answer.acts:
-        alike = sorted(
-            (old for old in turn.acts if old.type == act.type), key=lambda old: old.topic != act.topic
-        )
+        alike = [old for old in turn.acts if old.type == act.type]
+        alike.sort(key=lambda old: old.topic != act.topic)
         acts.append(replace(act, goal=alike[0].goal if alike else None))
     if item.shows_own_labels:
         return replace(turn, acts=(*acts, *turn.acts[len(SLOTS) :]), profile_updates=answer.profile)
-    return replace(
-        turn, acts=tuple(acts), profile_updates=tuple(dict.fromkeys(turn.profile_updates + answer.profile))
-    )
+    profile = tuple(dict.fromkeys(turn.profile_updates + answer.profile))
+    return replace(turn, acts=tuple(acts), profile_updates=profile)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import chain
 from typing import get_args
 
 from msgspec import Struct
@@ -96,7 +96,7 @@ def merge(
             raise DataError(f"the ledger has no labels yet; fetch them with: mgcrs annotate pull {folder}")
         corpora = _corpora(ledger, output, as_pushed, corpus, join)
         votes, rounds = Votes(ledger), [ledger.rounds[form] for form in _VOTED if form in ledger.rounds]
-        settled = {r.form: settle(ledger, r, votes, method, team.leavers, adjudicator) for r in rounds}
+        settled = {r.form: settle(ledger, r, votes, method, team, adjudicator) for r in rounds}
         result = _labelled(corpora, votes, settled) if corpora else None
         if output and result is not None:
             result.save(output)
@@ -104,9 +104,7 @@ def merge(
         ratings = publish_ratings(ledger, votes)
         if team.active:
             for round in rounds:
-                ties = plan_adjudication(
-                    ledger, round, settled[round.form].ties, votes, team.active, adjudicator
-                )
+                ties = plan_adjudication(ledger, round, settled[round.form], votes, team, adjudicator)
                 unassigned = sum(not tie.assignees for tie in ties)
                 outcomes[round.form] = replace(outcomes[round.form], unassigned=unassigned)
             follow_up(ledger, votes, team, [name for name, r in ledger.rounds.items() if r.adjudication])
@@ -124,24 +122,21 @@ def _corpora(
     if output:
         inputs = [origin.path for round in ledger.rounds.values() for origin in round.origins if origin.path]
         check_output(output, CORPUS, [*inputs, *ledger.home.iterdir()])
+    names = ", ".join(by_name)
     if chosen:
         if (name := pushed_corpora.name_of(chosen)) not in by_name:
-            raise UsageError(
-                f"{chosen} was not pushed from {ledger.folder}; these were: {', '.join(by_name)}"
-            )
+            raise UsageError(f"{chosen} was not pushed from {ledger.folder}; these were: {names}")
         by_name = {name: by_name[name]}
     if len(by_name) > 1 and not join:
         problem = (
-            f"{len(by_name)} corpora were pushed from {ledger.folder}: {', '.join(by_name)}. "
+            f"{len(by_name)} corpora were pushed from {ledger.folder}: {names}. "
             "--corpus CORPUS labels one of them, and --join makes one corpus of all"
         )
         if output:
             raise UsageError(problem)
         _log.info(problem)
         return []
-    return [
-        pushed_corpora.current(ledger, origin, as_pushed) for parts in by_name.values() for origin in parts
-    ]
+    return [pushed_corpora.current(ledger, origin, as_pushed) for origin in chain(*by_name.values())]
 
 
 def _labelled(corpora: Sequence[Corpus], votes: Votes, settled: dict[FormName, Settled]) -> Corpus:
@@ -165,17 +160,13 @@ def _outcome(ledger: Ledger, votes: Votes, form: FormName, settled: Settled) -> 
     ]
     rejected.sort(key=lambda one: one.subject)
     name, columns = _LISTS[form]
-    _write_list(ledger.folder / name, columns, rejected)
+    header = [*columns, "comments"]
+    with atomic_write(ledger.folder / name, Kind.table("a list of what got a 0", header)) as file:
+        write_csv(file, header, ([*one.subject, "\n".join(one.comments)] for one in rejected))
     share = wilson(len(settled.answers) - len(zeros), len(settled.answers))
     return replace(outcome, share=share, rejected=rejected, file=str(ledger.folder / name))
 
 
 def _comments(votes: Votes, form: FormName, item: Item) -> list[str]:
-    entries = (e for again in (False, True) for e in votes.labels(round_name(form, again), item).values())
-    return [entry.answer.comment for entry in entries if entry.answer and entry.answer.comment]
-
-
-def _write_list(path: Path, columns: Sequence[str], rejected: Sequence[Rejected]) -> None:
-    header = [*columns, "comments"]
-    with atomic_write(path, Kind.table("a list of what got a 0", header)) as file:
-        write_csv(file, header, ([*one.subject, "\n".join(one.comments)] for one in rejected))
+    answers = (a for again in (False, True) for a in votes.answers(round_name(form, again), item).values())
+    return [answer.comment for answer in answers if answer.comment]

@@ -5,18 +5,12 @@ from typing import cast
 
 from msgspec import Struct
 
+from mgcrs_data import ratings
 from mgcrs_data.annotate.ledger.store import Ledger
 from mgcrs_data.annotate.ledger.votes import Votes
 from mgcrs_data.errors import MgcrsError
 from mgcrs_data.metrics import Score
-from mgcrs_data.ratings import (
-    Criterion,
-    RatedTask,
-    Rating,
-    estimate_ratings,
-    predictions_digest,
-    write_ratings,
-)
+from mgcrs_data.ratings import Criterion, RatedTask, Rating
 
 _log = logging.getLogger(__name__)
 
@@ -39,18 +33,11 @@ def publish_ratings(ledger: Ledger, votes: Votes) -> list[SystemRatings]:
     by_system: dict[str, list[Rating]] = {name: [] for name in origins}
     for round in (round for round in ledger.rounds.values() if round.form in ("ratings", "coherence")):
         for item in round.items:
-            scores = [
-                s
-                for e in votes.labels(round.name, item).values()
-                if e.answer
-                for s in e.answer.scores.items()
-            ]
+            answers = votes.answers(round.name, item).values()
+            scores = [(cast("Criterion", name), n) for one in answers for name, n in one.scores.items()]
             for subject in item.subjects:
-                task = origins[subject.system].task or "chat"
-                by_system[subject.system] += [
-                    Rating(task, subject.dialogue, subject.turn, cast("Criterion", name), n)
-                    for name, n in scores
-                ]
+                about = origins[subject.system].task or "chat", subject.dialogue, subject.turn
+                by_system[subject.system] += [Rating(*about, *score) for score in scores]
     by_run: dict[tuple[str, str], list[Rating]] = {}
     for name, origin in origins.items():
         if origin.run and origin.predictions and by_system[name]:
@@ -61,7 +48,7 @@ def publish_ratings(ledger: Ledger, votes: Votes) -> list[SystemRatings]:
             name,
             own[0].task,
             len({rating.dialogue for rating in own}),
-            {criterion: found.score() for criterion, found in estimate_ratings(own).items()},
+            {criterion: found.score() for criterion, found in ratings.estimate_ratings(own).items()},
             origins[name].run if origins[name].run in written else None,
         )
         for name, own in by_system.items()
@@ -69,10 +56,10 @@ def publish_ratings(ledger: Ledger, votes: Votes) -> list[SystemRatings]:
     ]
 
 
-def _write(run: str, predictions: str, study: str, ratings: list[Rating]) -> bool:
+def _write(run: str, predictions: str, study: str, own: list[Rating]) -> bool:
     try:
-        if predictions_digest(run) == predictions:
-            write_ratings(run, study, predictions, ratings)
+        if ratings.predictions_digest(run) == predictions:
+            ratings.write_ratings(run, study, predictions, own)
             return True
         problem = "it is gone, or has changed since it was pushed"
     except MgcrsError as error:

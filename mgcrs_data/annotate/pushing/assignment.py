@@ -25,14 +25,11 @@ def assign(items: Sequence[Item], names: Sequence[str], overlap: int, seed: int)
             item = item.given_to([*item.assignees, *names])
         elif people:
             free = [name for name in order if name not in item.assignees]
-            stays_even = all(due[n] > 0 for n in free[:people]) and all(
-                due[n] < waiting for n in free[people:]
-            )
+            takers, others = free[:people], free[people:]
+            stays_even = all(due[n] > 0 for n in takers) and all(due[n] < waiting for n in others)
             if not (item.follows and item.follows == last and stays_even):
-                lots = {
-                    n: (due[n] >= waiting, due[n] > 0, due[n] + chance.uniform(0, _LEEWAY)) for n in names
-                }
-                order = sorted(names, key=lots.__getitem__, reverse=True)
+                lots = {name: due[name] + chance.uniform(0, _LEEWAY) for name in names}
+                order = sorted(names, key=lambda n: (due[n] >= waiting, due[n] > 0, lots[n]), reverse=True)
             added = [name for name in order if name not in item.assignees][:people]
             due.subtract(added)
             item, last, waiting = item.given_to([*item.assignees, *added]), item.key, waiting - 1

@@ -2,8 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,11 +47,12 @@ def push_acts(
     seed: int = 0,
 ) -> list[Sent]:
     """Ask for the acts of each utterance. With `review`, a labelled one is pre-filled with its own."""
-    with _Plan.of(folder, overlap, language, seed) as plan:
+    plan = _Plan(folder, overlap, language, seed)
+    with sole_writer(folder):
         round, dialogues = plan.corpus("acts", corpus)
         known = list(gold) if gold is not None else []
-        plan.add(round, act_items(dialogues, round.language, graph, prefill, review, known, gold_items, seed))
-        return plan.send()
+        items = act_items(dialogues, round.language, graph, prefill, review, known, gold_items, seed)
+        return send(plan.ledger, [plan.add(round, items)])
 
 
 def push_quality(
@@ -67,11 +67,11 @@ def push_quality(
     seed: int = 0,
 ) -> list[Sent]:
     """Ask whether each dialogue is fit for real use."""
-    with _Plan.of(folder, overlap, language, seed) as plan:
+    plan = _Plan(folder, overlap, language, seed)
+    with sole_writer(folder):
         round, dialogues = plan.corpus("quality", corpus)
         items = quality_items(dialogues, round.language, GoldTable(gold, encoding, separator))
-        plan.add(round, items, shuffle=True)
-        return plan.send()
+        return send(plan.ledger, [plan.add(round, items)])
 
 
 def push_triples(
@@ -89,7 +89,8 @@ def push_triples(
     """Ask whether each triple of a seeded sample is true."""
     if not len(graph):
         raise DataError(f"{graph.name} has no triples")
-    with _Plan.of(folder, overlap, language, seed) as plan:
+    plan = _Plan(folder, overlap, language, seed)
+    with sole_writer(folder):
         subjects = graph.table["subject"][:: max(1, len(graph) // 100)].to_pylist()
         round = plan.round("triples", ["en" if name.isascii() else "zh" for name in subjects])
         if round.origins and round.origins[0].digest != graph.digest:
@@ -99,8 +100,7 @@ def push_triples(
             )
         round.origins = [Origin(str(Path(graph.name).resolve()), graph.digest)]
         items = triple_items(graph, round.language, sample, seed, GoldTable(gold, encoding, separator))
-        plan.add(round, items, shuffle=True)
-        return plan.send()
+        return send(plan.ledger, [plan.add(round, items)])
 
 
 def push_ratings(
@@ -116,7 +116,8 @@ def push_ratings(
     seed: int = 0,
 ) -> list[Sent]:
     """Ask for ratings of each reply in `sample` dialogues of each system, and of their coherence."""
-    with _Plan.of(folder, overlap, language, seed) as plan:
+    plan = _Plan(folder, overlap, language, seed)
+    with sole_writer(folder):
         first = plan.round("ratings", [dialogue.language for s in systems for dialogue in s.dialogues])
         known = {origin.path: origin for origin in first.origins}
         for system in systems:
@@ -125,36 +126,25 @@ def push_ratings(
                     f"{system.name} has changed since it was pushed, or was pushed for another task; "
                     "push it from a new folder"
                 )
-        table = GoldTable(gold, encoding, separator)
+        table, rounds = GoldTable(gold, encoding, separator), []
         for form, items in rating_items(systems, first.language, sample, seed, table).items():
             round = first if form == "ratings" else plan.ledger.round(form, first.language)
             round.origins = list(known.values())
-            plan.add(round, items, shuffle=True)
-        return plan.send()
+            rounds.append(plan.add(round, items))
+        return send(plan.ledger, rounds)
 
 
 class _Plan:
     def __init__(self, folder: StrPath, overlap: int | None, language: Language | None, seed: int) -> None:
         self.ledger, self._names = Ledger(folder), Team.load(folder).active
         self._overlap, self._language, self._seed = overlap, language, seed
-        self._rounds: list[Round] = []
         if overlap is not None and not 1 <= overlap <= len(self._names):
             raise UsageError(f"--overlap is {overlap}, and {folder} has {len(self._names)} annotators")
 
-    @classmethod
-    @contextmanager
-    def of(
-        cls, folder: StrPath, overlap: int | None, language: Language | None, seed: int
-    ) -> Iterator[_Plan]:
-        plan = cls(folder, overlap, language, seed)
-        with sole_writer(folder):
-            yield plan
-
     def round(self, form: FormName, languages: Sequence[str]) -> Round:
         """A new round's form is in the language of most of its data."""
-        round = self.ledger.round(
-            form, self._language or ("zh" if languages.count("zh") * 2 >= len(languages) else "en")
-        )
+        usual: Language = "zh" if languages.count("zh") * 2 >= len(languages) else "en"
+        round = self.ledger.round(form, self._language or usual)
         if self._language not in (None, round.language):
             raise UsageError(
                 f"{form} was first pushed with --language {round.language}, and its form stays so"
@@ -162,11 +152,8 @@ class _Plan:
         return round
 
     def corpus(self, form: FormName, source: Corpus | StrPath) -> tuple[Round, list[Dialogue]]:
-        corpus, path = (
-            (source, "")
-            if isinstance(source, Corpus)
-            else (Corpus.load(source), pushed_corpora.absolute(source))
-        )
+        corpus = source if isinstance(source, Corpus) else Corpus.load(source)
+        path = "" if isinstance(source, Corpus) else pushed_corpora.absolute(source)
         if errors := validate(corpus).errors:
             raise DataError(f"{corpus.name} has errors, which `mgcrs validate` lists. The first: {errors[0]}")
         dialogues = list(corpus)
@@ -174,9 +161,9 @@ class _Plan:
         pushed_corpora.register(self.ledger, round, path, corpus, dialogues)
         return round, dialogues
 
-    def add(self, round: Round, items: list[Item], shuffle: bool = False) -> None:
+    def add(self, round: Round, items: list[Item]) -> Round:
         """Extend a round. An item that it has keeps its looks, since its labels are read against those."""
-        if shuffle:
+        if round.form != "acts":  # Those keep a dialogue's turns together.
             random.Random(self._seed).shuffle(items)
         known, stale = {item.key: item for item in round.items}, 0
         for item in items:
@@ -191,12 +178,8 @@ class _Plan:
         overlap = self._overlap or min(_OVERLAP[round.form], len(self._names))
         # Only what this push names gets more people.
         named = {item.key for item in items}
-        again = assign(
-            [item for key, item in known.items() if key in named], self._names, overlap, self._seed
-        )
-        round.items = list((known | {item.key: item for item in again}).values())
+        again = [item for key, item in known.items() if key in named]
+        known |= {item.key: item for item in assign(again, self._names, overlap, self._seed)}
+        round.items = list(known.values())
         self.ledger.save(round)
-        self._rounds.append(round)
-
-    def send(self) -> list[Sent]:
-        return send(self.ledger, self._rounds)
+        return round

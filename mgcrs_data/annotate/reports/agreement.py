@@ -7,7 +7,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from mgcrs_data.annotate.fields import fields_of, spelled
+from mgcrs_data.annotate.fields import by_field, spelled
 from mgcrs_data.annotate.ledger.store import Ledger
 from mgcrs_data.annotate.ledger.votes import Votes
 from mgcrs_data.annotate.statistics.coefficients import Scale, alpha, kappa
@@ -49,19 +49,9 @@ def agreement(folder: StrPath) -> dict[str, dict[str, FieldAgreement]]:
     ledger = Ledger.existing(folder)
     votes, found = Votes(ledger), {}
     for name, round in ledger.rounds.items():
-        labels = (
-            votes.labels(name, item) for item in round.items if item.subjects and not round.adjudication
-        )
-        ballots = [
-            {who: fields_of(e.answer) for who, e in own.items() if e.answer} for own in labels if len(own) > 1
-        ]
-        if ballots:
-            found[name] = {
-                field: _agreement(
-                    [{who: own[field] for who, own in one.items()} for one in ballots], _scale(value)
-                )
-                for field, value in next(iter(ballots[0].values())).items()
-            }
+        answers = (votes.answers(name, item) for item in round.items if item.subjects)
+        if not round.adjudication and (ballots := [own for own in answers if len(own) > 1]):
+            found[name] = {field: _agreement(column) for field, column in by_field(ballots).items()}
     if not found:
         raise DataError(f"no item in {folder} has labels from two people; push with --overlap 2, and pull")
     return found
@@ -71,18 +61,17 @@ def _scale(value: Hashable) -> Scale:
     return "set" if isinstance(value, frozenset) else "ordinal" if isinstance(value, int) else "nominal"
 
 
-def _agreement(ballots: Sequence[dict[str, Hashable]], scale: Scale) -> FieldAgreement:
+def _agreement(ballots: Sequence[dict[str, Hashable]]) -> FieldAgreement:
+    scale = _scale(next(iter(ballots[0].values())))
     by_pair: dict[tuple[str, str], list[tuple[Hashable, Hashable]]] = {}
     for ballot in ballots:
         for first, second in combinations(sorted(ballot), 2):
             by_pair.setdefault((first, second), []).append((ballot[first], ballot[second]))
-    pairs = [
-        PairAgreement(who, len(own), kappa(own), kappa(own, scale)) for who, own in sorted(by_pair.items())
-    ]
+    pairs = [PairAgreement(who, len(own), kappa(own), kappa(own, scale)) for who, own in by_pair.items()]
+    pairs.sort(key=lambda pair: pair.annotators)
     everything = [pair for own in by_pair.values() for pair in own]
-    confused = Counter(
-        (min(names), max(names)) for a, b in everything if a != b for names in [(spelled(a), spelled(b))]
-    )
+    differing = ((spelled(a), spelled(b)) for a, b in everything if a != b)
+    confused = Counter((min(names), max(names)) for names in differing)
     return FieldAgreement(
         scale,
         len(ballots),

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -34,20 +33,9 @@ _log = logging.getLogger(__name__)
 
 
 class Installation(NamedTuple):
-    folder: Path
-
-    @property
-    def python(self) -> Path:
-        return self.folder / "bin" / "python"
-
-    @property
-    def command(self) -> list[str]:
-        return [str(self.python), "-I", "-u", str(resource("annotation", LAUNCHER))]
-
-    @property
-    def empty_database(self) -> Path:
-        """Migrated and without accounts. A copy of it spares each new server most of its first start."""
-        return self.folder / DATABASE
+    command: list[str]
+    empty_database: Path
+    """Migrated and without accounts. A copy of it spares each new server most of its first start."""
 
 
 def environment(data: Path, **settings: str) -> dict[str, str]:
@@ -59,20 +47,22 @@ def environment(data: Path, **settings: str) -> dict[str, str]:
 
 def install() -> Installation:
     """The installation, made first if need be. One that was interrupted is taken up again."""
-    found = Installation(cache_folder(f"label-studio-{VERSION}"))
-    found.folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(found.folder / "install.lock"):
-        if found.empty_database.exists() and found.python.exists():
+    folder = cache_folder(f"label-studio-{VERSION}")
+    python = folder / "bin" / "python"
+    found = Installation([str(python), "-I", "-u", str(resource("annotation", LAUNCHER))], folder / DATABASE)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "install.lock"):
+        if found.empty_database.exists() and python.exists():
             return found
-        _log.info(f"installing Label Studio {VERSION} into {found.folder}: 1 GB and a few minutes, once")
-        _run([sys.executable, "-m", "venv", found.folder])
+        _log.info(f"installing Label Studio {VERSION} into {folder}: 1 GB and a few minutes, once")
+        _run([sys.executable, "-m", "venv", folder])
         # The server imports a small part of what is installed, so compiling all of it would be wasted.
-        pip = [str(found.python), "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
+        pip = [str(python), "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
         _run([*pip, "--no-deps", "--requirement", resource("annotation", "label-studio.txt")])
-        with TemporaryDirectory(dir=found.folder) as data:
+        with TemporaryDirectory(dir=folder) as data:
             # Every command migrates the database first.
             _run([*found.command, "version"], environment(Path(data)))
-            shutil.move(Path(data) / DATABASE, found.empty_database)
+            Path(data, DATABASE).move(found.empty_database)
     return found
 
 

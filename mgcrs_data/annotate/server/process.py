@@ -18,6 +18,7 @@ from mgcrs_data.output import atomic_write
 
 LOOPBACK = "127.0.0.1"
 _LOG = "server.log"
+_DATA_VARIABLE = "LABEL_STUDIO_BASE_DATA_DIR"
 _START_SECONDS = 600
 _STOP_SECONDS = 15
 
@@ -31,9 +32,7 @@ def running(server: Server, data: Path) -> psutil.Process | None:
     with suppress(psutil.Error, OSError, KeyError):
         if server.pid and LAUNCHER in " ".join((process := psutil.Process(server.pid)).cmdline()):
             # The working folder follows a rename, but the server leaves it whenever it looks up its version.
-            ours = data.samefile(process.cwd()) or data.samefile(
-                process.environ()["LABEL_STUDIO_BASE_DATA_DIR"]
-            )
+            ours = data.samefile(process.cwd()) or data.samefile(process.environ()[_DATA_VARIABLE])
             return process if ours else None
     return None
 
@@ -46,18 +45,13 @@ def start(server: Server, data: Path, installation: Installation) -> None:
     if not (data / DATABASE).exists():
         with atomic_write(data / DATABASE) as copy, installation.empty_database.open("rb") as empty:
             shutil.copyfileobj(empty, copy)
-    flags = ["--no-browser", "--internal-host", LOOPBACK, "--enable-legacy-api-token"]
+    port = urlsplit(server.url).port or _free_port()
+    flags = ["--no-browser", "--internal-host", LOOPBACK, "--enable-legacy-api-token", "--port", str(port)]
     # Other users can read a command line, and not an environment.
     secrets = {"USERNAME": server.owner.email, "PASSWORD": server.owner.password, "USER_TOKEN": server.token}
     with (data / _LOG).open("wb") as log:
         server.pid = subprocess.Popen(
-            [
-                *installation.command,
-                "start",
-                *flags,
-                "--port",
-                str(urlsplit(server.url).port or _free_port()),
-            ],
+            [*installation.command, "start", *flags],
             env=environment(data, **secrets),
             cwd=data,
             stdin=subprocess.DEVNULL,

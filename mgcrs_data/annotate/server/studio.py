@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import batched
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -69,9 +70,8 @@ class Studio:
         self.url = url
         # The SDK's transport handles both kinds of token. Its typed methods take a second to import, and walk
         # every value of a bulk request. No retries: an import that ends in an error may have been stored.
-        self._sdk = SyncClientWrapper(
-            base_url=url, api_key=token, httpx_client=http, max_retries=0
-        ).httpx_client
+        wrapper = SyncClientWrapper(base_url=url, api_key=token, httpx_client=http, max_retries=0)
+        self._sdk = wrapper.httpx_client
 
     @classmethod
     @contextmanager
@@ -118,7 +118,7 @@ class Studio:
         self._new_invitation()
 
     def _new_invitation(self) -> str:
-        return str(msgspec.json.decode(self._request("POST", "api/invite/reset-token"))["token"])
+        return str(self._post("api/invite/reset-token")["token"])
 
     def projects(self) -> list[Project]:
         found: list[Project] = []
@@ -138,13 +138,11 @@ class Studio:
             "enable_empty_annotation": False,
             "model_version": SUGGESTIONS,
         }
-        return Project(
-            msgspec.json.decode(self._request("POST", "api/projects/", body=settings))["id"], description, 0
-        )
+        return Project(self._post("api/projects/", settings)["id"], description, 0)
 
     def add_tasks(self, project: int, tasks: Sequence[object]) -> None:
         """Return once they are stored. Editions other than the open-source one import in the background."""
-        reply = msgspec.json.decode(self._request("POST", f"api/projects/{project}/import", body=tasks))
+        reply = self._post(f"api/projects/{project}/import", tasks)
         deadline = time.monotonic() + _IMPORT_SECONDS
         while "import" in reply:
             job = self._json(f"api/projects/{project}/imports/{reply['import']}/")
@@ -181,22 +179,13 @@ class Studio:
     def delete_unanswered(self, project: int, ids: Sequence[int]) -> None:
         """The server checks which these are, so that an answer which has just come in is not lost."""
         if ids:
-            unanswered = [
-                _filter(count, "equal", 0) for count in ("total_annotations", "cancelled_annotations")
-            ]
-            selection = {
-                "selectedItems": {"all": False, "included": ids},
-                "filters": {"conjunction": "and", "items": unanswered},
-            }
+            unanswered = _filters(["total_annotations", "cancelled_annotations"], "equal", 0)
+            selection = {"selectedItems": {"all": False, "included": ids}, "filters": unanswered}
             self._request("POST", "api/dm/actions", {"id": "delete_tasks", "project": project}, selection)
 
     def export(self, project: int, ids: Sequence[int]) -> Iterator[ExportedTask]:
-        for start in range(0, len(ids), _EXPORT_PAGE):
-            query = {
-                "exportType": "JSON",
-                "download_all_tasks": "true",
-                "ids[]": ids[start : start + _EXPORT_PAGE],
-            }
+        for page in batched(ids, _EXPORT_PAGE, strict=False):
+            query = {"exportType": "JSON", "download_all_tasks": "true", "ids[]": list(page)}
             reply = self._request("GET", f"api/projects/{project}/export", query)
             yield from msgspec.json.decode(reply, type=list[ExportedTask])
 
@@ -206,10 +195,8 @@ class Studio:
         A listing takes less than half the time of an export, but has no drafts of other accounts.
         """
         # The server applies this one list of fields to tasks and to their annotations.
-        fields = ",".join(
-            ["data", "project", "draft_exists", "annotations", *ExportedAnnotation.__struct_fields__]
-        )
-        for page in self._listing(project, include=fields, fields="all"):
+        fields = ["data", "project", "draft_exists", "annotations", *ExportedAnnotation.__struct_fields__]
+        for page in self._listing(project, include=",".join(fields), fields="all"):
             drafted = self.export(project, [task.id for task in page if task.draft_exists])
             yield [*(task for task in page if not task.draft_exists), *drafted]
 
@@ -217,9 +204,8 @@ class Studio:
         """Pages start after an id. Numbered ones would skip a task if another were deleted meanwhile."""
         last, options = 0, options | {"resolve_uri": "false"}
         while True:
-            later = _filter("id", "greater", last)
             view = msgspec.json.encode(
-                {"filters": {"conjunction": "and", "items": [later]}, "ordering": ["tasks:id"]}
+                {"filters": _filters(["id"], "greater", last), "ordering": ["tasks:id"]}
             )
             query = {"project": project, "page_size": _LIST_PAGE, "query": view.decode(), **options}
             page = msgspec.json.decode(self._request("GET", "api/tasks/", query), type=_Listing)
@@ -230,6 +216,9 @@ class Studio:
 
     def _json(self, path: str, **query: object) -> Any:
         return msgspec.json.decode(self._request("GET", path, query))
+
+    def _post(self, path: str, body: object = None) -> Any:
+        return msgspec.json.decode(self._request("POST", path, body=body))
 
     def _request(
         self, method: str, path: str, query: dict[str, Any] | None = None, body: object = None
@@ -244,8 +233,10 @@ class Studio:
         return reply.content
 
 
-def _filter(column: str, operator: str, value: int) -> dict[str, object]:
-    return {"filter": f"filter:tasks:{column}", "operator": operator, "type": "Number", "value": value}
+def _filters(columns: Iterable[str], operator: str, value: int) -> dict[str, object]:
+    """The tasks in which each of these columns compares so to the value."""
+    test = {"operator": operator, "type": "Number", "value": value}
+    return {"conjunction": "and", "items": [{"filter": f"filter:tasks:{name}", **test} for name in columns]}
 
 
 def _token_from_environment() -> str:

@@ -53,11 +53,9 @@ class Team(Struct):
 
     @classmethod
     def load(cls, folder: StrPath) -> Team:
-        if not team_file(folder).is_file():
-            raise UsageError(
-                f"{folder} has no annotators; run: mgcrs annotate serve {folder} --annotators a,b"
-            )
-        return decode_stored(team_file(folder).read_bytes(), cls, FORMAT_VERSION, team_file(folder))
+        if (path := team_file(folder)).is_file():
+            return decode_stored(path.read_bytes(), cls, FORMAT_VERSION, path)
+        raise UsageError(f"{folder} has no annotators; run: mgcrs annotate serve {folder} --annotators a,b")
 
     @classmethod
     def if_any(cls, folder: StrPath) -> Team:

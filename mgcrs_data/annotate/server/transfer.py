@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from threading import Event, Lock
 
 from mgcrs_data.annotate import forms
@@ -47,11 +48,7 @@ def send(ledger: Ledger, rounds: Sequence[Round]) -> list[Share]:
         withdrawn = {item.key for item in round.items if item.was_given_to(name) and item.key not in own}
         earlier = own.keys() & {data.key for p, ids in present.items() if p != current for data in ids}
         for project, ids in present.items():
-            stale = (
-                data
-                for data in ids
-                if data.key in withdrawn or (data.returns is not None and data not in asked)
-            )
+            stale = (d for d in ids if d.key in withdrawn or (d.returns is not None and d not in asked))
             studio.delete_unanswered(project.id, [id_ for data in stale for id_ in ids[data]])
             counts = (len(own) - len(earlier), len(new)) if project == current else (len(earlier), 0)
             sent.append((round.name, name, *counts, f"{studio.url}/projects/{project.id}/data?labeling=1"))
@@ -161,8 +158,7 @@ def _add(
     # The server drops a project's tables with its last task.
     if not project.tasks:
         studio.set_table(project.id, forms.EXCERPT, forms.INTERNAL)
-    for start in range(0, len(new), _IMPORT_PAGE):
-        page = new[start : start + _IMPORT_PAGE]
+    for page in batched(new, _IMPORT_PAGE, strict=False):
         studio.add_tasks(project.id, [forms.task(round, item, name, invalid) for item, invalid in page])
         yield
 

@@ -32,9 +32,8 @@ def alpha(units: Sequence[Sequence[Any]], scale: Scale = "nominal") -> float | N
     sizes = np.array([counts[value] for value in values])
     ranks = sizes.cumsum() - sizes / 2
     distances = _Distances(values, scale, lambda: np.subtract.outer(ranks, ranks) ** 2)
-    return _corrected(
-        distances.of(coincidences), distances.between(counts, counts) / max(counts.total() - 1, 1)
-    )
+    expected = distances.between(counts, counts) / max(counts.total() - 1, 1)
+    return _corrected(distances.of(coincidences), expected)
 
 
 def _corrected(observed: float, expected: float) -> float | None:
@@ -58,17 +57,13 @@ class _Distances:
 
     def of(self, pairs: Mapping[tuple[Any, Any], float]) -> float:
         """The summed distance of some pairs, each as often as it occurs."""
-        return sum(
-            n * (1 - float(self._alike[self._index[a], self._index[b]]))
-            for (a, b), n in pairs.items()
-            if a != b
-        )
+        at = self._index
+        return sum(n * (1 - float(self._alike[at[a], at[b]])) for (a, b), n in pairs.items() if a != b)
 
     def between(self, first: Counter[Any], second: Counter[Any]) -> float:
         """The summed distance from each of the first values to each of the second."""
-        left, right = (
-            np.array([counts[value] for value in self._index], float) for counts in (first, second)
-        )
+        left = np.array([first[value] for value in self._index], float)
+        right = np.array([second[value] for value in self._index], float)
         return float(left.sum() * right.sum() - left @ (self._alike @ right))
 
 
