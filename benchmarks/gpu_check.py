@@ -73,6 +73,7 @@ def _fit(model: Any, training: Training, killed_at: int | None = None) -> int:
 def check(name: str, backbone: Path, corpus: Corpus, dialogues: int, folder: Path) -> Report:
     known = resolve(name).cls.settings_type.__struct_fields__
     wanted = {"backbone": str(backbone), "epochs": _EPOCHS, "tuning_epochs": 1, "max_target": 16}
+    wanted |= {"samples": 2}  # So that onepass decodes too.
     if not torch.cuda.is_available():
         wanted |= {"max_source": 48, "max_target": 4, "batch_size": 16}
     settings = {key: value for key, value in wanted.items() if key in known}

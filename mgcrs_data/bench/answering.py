@@ -13,6 +13,7 @@ import msgspec
 from mgcrs_data.bench.predictions import typed_output
 from mgcrs_data.bench.scoring import Answer
 from mgcrs_data.corpus.validation import place
+from mgcrs_data.dialogue.simulation import CONVERSATIONS, Simulation, conversation_id
 from mgcrs_data.errors import DataError
 from mgcrs_data.models import Likelihood, Model, predict_pipeline, processes
 from mgcrs_data.progress import track
@@ -36,6 +37,8 @@ def answer(
             raise DataError(f"the model gave {len(outputs):,} outputs for {len(examples):,} examples")
         return list(map(_as_stored, examples, outputs, strict=True))
 
+    if not posed:
+        return [], 0.0
     _log.info(f"predicting {len(posed):,} examples")
     started = perf_counter()
     work = predict if at_once else partial(turn_by_turn, predict)
@@ -50,6 +53,17 @@ def answer(
         for index, likelihood in zip(replies, likelihoods, strict=True):
             answers[index] = answers[index]._replace(likelihood=likelihood)
     return answers, seconds
+
+
+def converse(model: Model, simulation: Simulation, task: str) -> list[Answer]:
+    """Each exchange of the simulated users' conversations."""
+    _log.info(f"holding {CONVERSATIONS} conversations")
+    held = processes.shared_out(partial(simulation.talk, model), range(CONVERSATIONS), str)
+    return [
+        Answer.of_exchange(conversation_id(number), 2 * place + 1, task, exchange)
+        for number, exchanges in enumerate(held)
+        for place, exchange in enumerate(exchanges)
+    ]
 
 
 def turn_by_turn(predict: Callable[[list[Example]], list[Output]], examples: list[Example]) -> list[Output]:

@@ -10,7 +10,7 @@ from mgcrs_data.bench.signature import Signature
 from mgcrs_data.errors import DataError
 from mgcrs_data.metrics import Difference, difference
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import TaskName
+from mgcrs_data.tasks import TaskName, get_task
 
 _log = logging.getLogger(__name__)
 
@@ -41,14 +41,19 @@ def compare(first: StrPath, second: StrPath) -> Comparison:
     }
     if fatal := [unlike[part] for part in ("test", "protocol", "v") if part in unlike]:
         raise DataError(f"{first} and {second} cannot be compared: their signatures have {', '.join(fatal)}")
-    if not (shared := [task for task in results[0].tasks if task in results[1].tasks]):
+    shared = [task for task in results[0].tasks if task in results[1].tasks]
+    other_graph = results[0].data.facts != results[1].data.facts
+    for task in [task for task in shared if other_graph and get_task(task).is_interactive]:
+        _log.warning(f"{task} is left out, since the simulated users asked about different graphs")
+        shared.remove(task)
+    if not shared:
         raise DataError(f"{first} and {second} have no task in common")
     if unlike:
         _log.warning(f"more than the system differs between these runs: {', '.join(unlike.values())}")
     rescorer = Rescorer()
     before, after = rescorer.rescore(first, results[0]), rescorer.rescore(second, results[1])
     # Perplexity depends on each model's tokenizer, and `fact_precision` on the graph that judged it.
-    apart = {"ppl"} | ({"fact_precision"} if results[0].data.facts != results[1].data.facts else set())
+    apart = {"ppl"} | ({"fact_precision"} if other_graph else set())
     tasks = {}
     for task in shared:
         old, new = before[task].estimates, after[task].estimates

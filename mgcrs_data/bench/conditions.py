@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,19 +11,22 @@ from msgspec.structs import replace
 
 from mgcrs_data.bench.predictions import FindingsError
 from mgcrs_data.bench.result import Data, DataSet, TaskScores
-from mgcrs_data.bench.scoring import Answer, score_run
+from mgcrs_data.bench.scoring import Answer, Evidence, is_exchange, score_run
+from mgcrs_data.bench.selection import corpus_tasks
 from mgcrs_data.bench.signature import Signature, describe
-from mgcrs_data.corpus import Corpus, Dialogue, Item, Triple, draw, overlap, validate
+from mgcrs_data.corpus import Corpus, Dialogue, Item, draw, overlap, validate
 from mgcrs_data.corpus.model import PAIRS_CORPUS
 from mgcrs_data.corpus.overlaps import copies
 from mgcrs_data.corpus.store import complete_catalogue
 from mgcrs_data.corpus.translations import translations
-from mgcrs_data.errors import DataError, UsageError
+from mgcrs_data.dialogue.simulation import Judge, Simulation
+from mgcrs_data.errors import DataError, MgcrsError, UsageError
 from mgcrs_data.graph import Graph, pair_triples_only_from, triples_only_from
+from mgcrs_data.graph.entities import Entities
 from mgcrs_data.metrics import get_protocol
 from mgcrs_data.metrics.lines import HASH_LENGTH
 from mgcrs_data.models import Context, Training
-from mgcrs_data.tasks import HISTORIES, History, Material, Sample, TaskName
+from mgcrs_data.tasks import HISTORIES, History, Material, Sample, TaskName, get_task
 
 _log = logging.getLogger(__name__)
 
@@ -119,8 +123,30 @@ class Conditions:
     def samples(self, tasks: Sequence[TaskName]) -> list[Sample]:
         return self._signature.samples(self.dialogues, tasks)
 
-    def score(self, answers: Sequence[Answer]) -> tuple[dict[TaskName, TaskScores], list[Triple] | None]:
-        return score_run(answers, self._signature.protocol, self.test, self._whole_graph)
+    def posed(self, tasks: Sequence[TaskName], required: bool) -> tuple[TaskName, ...]:
+        """Those of the tasks that the test set and the graph can pose."""
+        try:
+            if any(get_task(task).is_interactive for task in tasks):
+                _ = self.simulation
+        except MgcrsError as error:
+            others = [task for task in tasks if not get_task(task).is_interactive]
+            if required or not others:
+                raise
+            _log.info(f"left out: {error}")
+            tasks = others
+        return corpus_tasks(tasks, self.dialogues, self.test.name, required)
+
+    @cached_property
+    def simulation(self) -> Simulation:
+        if self._whole_graph is None:
+            raise UsageError("the task conversation needs --kg, the graph that the user asks about")
+        return Simulation(
+            Judge(Entities(self._whole_graph)), self.dialogues, self.language, self._signature.test
+        )
+
+    def score(self, answers: Sequence[Answer]) -> tuple[dict[TaskName, TaskScores], Evidence]:
+        judge = self.simulation.judge if any(map(is_exchange, answers)) else None
+        return score_run(answers, self._signature.protocol, self.test, self._whole_graph, judge)
 
     def unread(self) -> dict[str, str]:
         """The graph and the pre-training sets that the model has not read so far: their names, by hash."""

@@ -48,15 +48,18 @@ def score_file(
         if len(files) != 1:
             raise UsageError(f"{predictions} holds {len(files)} files; name the one with the predictions")
         file = PredictionFile(files[0])
-    if tasks is None and not file.tasks:
+    in_file = [task for task in file.tasks if not get_task(task).is_interactive]
+    if len(in_file) < len(file.tasks):
+        _log.warning(f"the conversations in {file.name} are not scored: only `bench run` holds them")
+    if tasks is None and not in_file:
         raise FindingsError(f"{file.name} holds no predictions", file.findings)
     conditions = Conditions(**declared)
     conditions.warn_of_oracle()
     test = conditions.test
-    answers = file.answers(conditions.samples(_tasks(tasks or file.tasks, conditions.dialogues, test.name)))
+    answers = file.answers(conditions.samples(_tasks(tasks or in_file, conditions.dialogues, test.name)))
     _note_unknown_items(answers, {item.id for item in conditions.catalogue})
     inputs = conditions.inputs()
-    scores, facts = conditions.score(answers)
+    scores, evidence = conditions.score(answers)
     result = Result(
         model=name or Path(output).resolve().name,
         seed=conditions.seed,
@@ -68,12 +71,14 @@ def score_file(
         tasks=scores,
         data=inputs.data,
     )
-    with new_run(output, result, answers, test, facts):
+    with new_run(output, result, answers, test, evidence):
         return result
 
 
 def _tasks(request: TaskRequest, test: Sequence[Dialogue], name: str) -> tuple[TaskName, ...]:
     named = named_tasks(request)
+    if live := [task for task in named or () if get_task(task).is_interactive]:
+        raise UsageError(f"{live[0]} needs a model to talk with; wrap your system in a class for `bench run`")
     return corpus_tasks(named or (DEFAULT_TASKS if request is None else TASKS), test, name, named is not None)
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mgcrs_data.bench.facts import Facts, entities_of
-from mgcrs_data.bench.mentions import NameFinder, could_be_a_name, readings_of
 from mgcrs_data.corpus import Triple
+from mgcrs_data.graph.mentions import NameFinder, could_be_a_name, readings_of
 from mgcrs_data.graph.names import title_of
 from mgcrs_data.metrics.tokens import tokenize
 from mgcrs_data.tasks import Example, Sample

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
-from mgcrs_data.bench.mentions import could_be_a_name
 from mgcrs_data.corpus import Corpus, Dialogue, Triple, Turn
 from mgcrs_data.corpus.columns import string_array
 from mgcrs_data.graph import Graph
+from mgcrs_data.graph.mentions import could_be_a_name
 from mgcrs_data.graph.names import Matcher
 from mgcrs_data.tasks import topics_of
 

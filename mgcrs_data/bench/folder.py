@@ -9,7 +9,7 @@ import msgspec
 
 from mgcrs_data.bench.predictions import Prediction, PredictionFile, encode_predictions
 from mgcrs_data.bench.result import FORMAT_VERSION, Result
-from mgcrs_data.bench.scoring import Answer
+from mgcrs_data.bench.scoring import Answer, Evidence
 from mgcrs_data.bench.signature import Signature
 from mgcrs_data.corpus import Corpus, Triple
 from mgcrs_data.errors import DataError, UsageError
@@ -18,20 +18,22 @@ from mgcrs_data.output import StrPath, atomic_folder
 from mgcrs_data.versions import decode_stored
 
 RESULT, PREDICTIONS, TEST = "result.json", "predictions.jsonl", "test.parquet"
-SETTINGS, LOG, FACTS = "settings.json", "run.log", "facts.jsonl"
+SETTINGS, LOG, FACTS, GRAPH = "settings.json", "run.log", "facts.jsonl", "graph.parquet"
 
 
 @contextmanager
 def new_run(
-    run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus, facts: Sequence[Triple] | None
+    run: StrPath, result: Result, answers: Sequence[Answer], test: Corpus, evidence: Evidence
 ) -> Iterator[Path]:
     """Write all that a board needs, and yield the folder for whatever else belongs in it."""
     with atomic_folder(run) as folder:
         write_json(folder / RESULT, result)
         (folder / PREDICTIONS).write_bytes(encode_predictions(answers))
         test.save(folder / TEST)
-        if facts is not None:
-            (folder / FACTS).write_bytes(msgspec.json.Encoder().encode_lines(facts))
+        if evidence.triples is not None:
+            (folder / FACTS).write_bytes(msgspec.json.Encoder().encode_lines(evidence.triples))
+        if evidence.graph is not None:
+            evidence.graph.save(folder / GRAPH)
         yield folder
 
 
@@ -63,7 +65,7 @@ def read_answers(run: StrPath) -> list[Answer]:
     """Every test sample of a run, with the output that the system gave."""
     result = read_result(run)
     posed = Signature.parse(result.signature).samples(read_test(run), list(result.tasks))
-    return prediction_file(run).answers(posed)
+    return prediction_file(run).answers(posed, list(result.tasks))
 
 
 def read_facts(run: StrPath) -> list[Triple]:

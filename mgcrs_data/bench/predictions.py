@@ -1,6 +1,6 @@
 """Predictions as JSON Lines, and matching them with the examples that they answer."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Annotated, Any
 
 import msgspec
@@ -13,6 +13,7 @@ from mgcrs_data.files import Broken, InputFile, json_records
 from mgcrs_data.findings import Finding
 from mgcrs_data.models import Likelihood
 from mgcrs_data.tasks import Example, Output, Sample, TaskName, get_task
+from mgcrs_data.tasks.moves import SimulatedExchange
 
 _FINDINGS_SHOWN = 50
 
@@ -76,14 +77,21 @@ class PredictionFile:
     def tasks(self) -> list[str]:
         return list(dict.fromkeys(task for _, _, task in self._lines))
 
-    def answers(self, samples: Sequence[Sample]) -> list[Answer]:
-        """The answer to each sample. Anything missing, repeated, malformed or left over is an error."""
+    def answers(self, samples: Sequence[Sample], tasks: Collection[str] = ()) -> list[Answer]:
+        """The answer to each sample, then the exchanges of the interactive ones of these `tasks`.
+
+        Anything missing, repeated, malformed or left over is an error.
+        """
         if findings := [*self.findings, *self._unmatched([sample.example for sample in samples])]:
             raise FindingsError(f"{self.name} cannot be scored; it has {len(findings):,} errors:", findings)
         found = (self.predictions[_key(sample.example)] for sample in samples)
         return [
             Answer(sample, one.output, one.likelihood and Likelihood(*one.likelihood))
             for sample, one in zip(samples, found, strict=True)
+        ] + [
+            Answer.of_exchange(*key, one.output)
+            for key, one in self.predictions.items()
+            if one.task in tasks and isinstance(one.output, SimulatedExchange)
         ]
 
     def _add(self, line: int, value: object) -> None:

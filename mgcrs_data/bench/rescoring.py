@@ -8,13 +8,17 @@ import msgspec
 
 from mgcrs_data.bench.fact_check import FactChecker
 from mgcrs_data.bench.facts import Facts
-from mgcrs_data.bench.folder import TEST, part_of, prediction_file, read_facts, read_test
+from mgcrs_data.bench.folder import GRAPH, TEST, part_of, prediction_file, read_facts, read_test
 from mgcrs_data.bench.result import Result
 from mgcrs_data.bench.scoring import ScoredAnswers, by_task
 from mgcrs_data.bench.signature import Signature, describe
 from mgcrs_data.corpus import Dialogue
+from mgcrs_data.dialogue.simulation import Judge
 from mgcrs_data.errors import DataError
 from mgcrs_data.files import InputFile
+from mgcrs_data.graph import Graph
+from mgcrs_data.graph.entities import Entities
+from mgcrs_data.metrics.lines import HASH_LENGTH
 from mgcrs_data.output import StrPath
 from mgcrs_data.tasks import Sample, TaskName, get_task
 from mgcrs_data.tasks.outputs import REPLY
@@ -28,6 +32,7 @@ class Rescorer:
         self._dialogues: dict[str, list[Dialogue]] = {}
         self._samples: dict[tuple[Signature, TaskName], list[Sample]] = {}
         self._checkers: dict[str, FactChecker] = {}  # Of the runs without a graph, by their test file.
+        self._judges: dict[str, Judge] = {}  # By their graph's file.
 
     def rescore(self, run: StrPath, result: Result) -> dict[TaskName, ScoredAnswers]:
         signature = Signature.parse(result.signature)
@@ -41,10 +46,23 @@ class Rescorer:
         posed = [sample for task in result.tasks for sample in self._samples[view, task]]
         checked = not signature.earlier_rules and any(get_task(task).output is REPLY for task in result.tasks)
         checker = self._checker(run, result, file) if checked else None
-        scored = by_task(prediction_file(run).answers(posed), signature.protocol, checker)
+        judge = (
+            self._judge(run, result) if any(get_task(task).is_interactive for task in result.tasks) else None
+        )
+        scored = by_task(
+            prediction_file(run).answers(posed, result.tasks), signature.protocol, checker, judge
+        )
         if extra := [task for task in result.tasks if task not in scored]:
             raise DataError(f"{run} has scores of {extra[0]}, and its test set has no example of it")
         return scored
+
+    def _judge(self, run: StrPath, result: Result) -> Judge:
+        file = InputFile.at(path := part_of(run, GRAPH)).sha256()
+        if file not in self._judges:
+            self._judges[file] = Judge(Entities(Graph.load(path)))
+        if self._judges[file].entities.graph.digest[:HASH_LENGTH] != result.data.facts:
+            raise DataError(f"the {GRAPH} of {run} is not the graph that its result names")
+        return self._judges[file]
 
     def _checker(self, run: StrPath, result: Result, file: str) -> FactChecker:
         if result.data.facts:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from mgcrs_data.metrics import Score
 from mgcrs_data.tasks import TaskName
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Scores(Struct, frozen=True):

@@ -13,15 +13,21 @@ from typing import Any
 import msgspec
 
 from mgcrs_data import __version__
-from mgcrs_data.bench.answering import answer
+from mgcrs_data.bench.answering import answer, converse
 from mgcrs_data.bench.conditions import Conditions
 from mgcrs_data.bench.environment import environment
 from mgcrs_data.bench.folder import LOG, SETTINGS, new_run, write_json
 from mgcrs_data.bench.result import Result, Seconds
-from mgcrs_data.bench.selection import TaskRequest, corpus_tasks, model_tasks, named_tasks, with_upstream
+from mgcrs_data.bench.selection import (
+    TaskRequest,
+    model_tasks,
+    named_tasks,
+    tasks_to_learn,
+)
 from mgcrs_data.errors import UsageError
 from mgcrs_data.models import DEFAULT_MODEL, Model, processes, resolve, save_model
 from mgcrs_data.output import StrPath, require_new_folder
+from mgcrs_data.tasks import get_task
 
 _log = logging.getLogger(__name__)
 
@@ -47,8 +53,8 @@ def run(
         test, seed, pipeline = conditions.test, conditions.seed, conditions.pipeline
         possible = model_tasks(tasks, recipe, pipeline)
         conditions.warn_of_oracle()
-        chosen = corpus_tasks(possible, conditions.dialogues, test.name, named_tasks(tasks) is not None)
-        system = recipe.create(conditions.context(with_upstream(chosen, pipeline)))
+        chosen = conditions.posed(possible, named_tasks(tasks) is not None)
+        system = recipe.create(conditions.context(tasks_to_learn(chosen, recipe, pipeline)))
         values, given = msgspec.to_builtins(system.settings), conditions.inputs()
         resolved = {
             "version": __version__,
@@ -63,11 +69,14 @@ def run(
             system.fit(conditions.training(checkpoints))
             training_time = perf_counter() - started
             # The tests hold every model of the registry to the contract that this order enforces.
-            answers, predicting_time = answer(
-                system, conditions.samples(chosen), pipeline, not recipe.user_classes
-            )
+            at_once = not recipe.user_classes
+            answers, predicting_time = answer(system, conditions.samples(chosen), pipeline, at_once)
+            for task in (task for task in chosen if get_task(task).is_interactive):
+                started = perf_counter()
+                answers += converse(system, conditions.simulation, task)
+                predicting_time += perf_counter() - started
             used = conditions.inputs(_unused(conditions, recipe.name))
-            scores, facts = conditions.score(answers)
+            scores, evidence = conditions.score(answers)
             result = Result(
                 model=recipe.name,
                 seed=seed,
@@ -85,7 +94,7 @@ def run(
             resolved |= {"signature": used.signature, "dev": dev_hash, "pretrain": pretrain_hashes}
 
             def write() -> None:
-                with new_run(output, result, answers, test, facts) as folder:
+                with new_run(output, result, answers, test, evidence) as folder:
                     save_model(system, recipe, folder)
                     write_json(folder / SETTINGS, resolved)
                     (folder / LOG).write_text(log.getvalue(), encoding="utf-8", errors="replace")

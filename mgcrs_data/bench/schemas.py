@@ -11,7 +11,7 @@ from mgcrs_data.bench.suites import LISTS, Suite
 from mgcrs_data.corpus import Dialogue
 from mgcrs_data.graph import GraphRow
 from mgcrs_data.resources import resource
-from mgcrs_data.tasks import TASKS, get_task
+from mgcrs_data.tasks import SCORED_TASKS, get_task
 
 RECORDS: dict[str, type[msgspec.Struct]] = {
     "dialogue": Dialogue,
@@ -24,7 +24,7 @@ RECORDS: dict[str, type[msgspec.Struct]] = {
 
 def schema(name: str) -> dict[str, Any]:
     record = RECORDS[name]
-    outputs = {task: get_task(task).output.shape for task in TASKS} if record is Prediction else {}
+    outputs = {task: get_task(task).output.shape for task in SCORED_TASKS} if record is Prediction else {}
     (_, *forms), definitions = msgspec.json.schema_components([record, *outputs.values()])
     if record is Suite:
         for definition in definitions.values():

@@ -1,6 +1,6 @@
 """From samples and a system's outputs to scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,13 +9,15 @@ import numpy as np
 from mgcrs_data.bench.fact_check import FactChecker, Verdict
 from mgcrs_data.bench.facts import Facts, relevant_triples
 from mgcrs_data.bench.result import Scores, TaskScores
-from mgcrs_data.bench.slices import SLICES
-from mgcrs_data.corpus import Corpus, Triple
+from mgcrs_data.bench.slices import EXCHANGE_SLICES, SLICES
+from mgcrs_data.corpus import Corpus, Triple, Turn
+from mgcrs_data.dialogue.simulation import Judge
 from mgcrs_data.graph import Graph
 from mgcrs_data.metrics import Estimate, Protocol, Score, Tally, estimate, get_protocol
 from mgcrs_data.metrics.tally import Integers, perplexity, share
 from mgcrs_data.models import Likelihood
-from mgcrs_data.tasks import TASKS, Output, Sample, TaskName, get_task
+from mgcrs_data.tasks import SCORED_TASKS, Example, Output, Sample, TaskName, get_task
+from mgcrs_data.tasks.moves import SimulatedExchange
 from mgcrs_data.tasks.outputs import REPLY
 
 
@@ -25,6 +27,19 @@ class Answer(NamedTuple):
     sample: Sample
     output: Output
     likelihood: Likelihood | None = None
+
+    @classmethod
+    def of_exchange(cls, dialogue: str, turn: int, task: str, exchange: SimulatedExchange) -> Answer:
+        """A turn of an interactive task has no gold."""
+        example = Example(dialogue=dialogue, turn=turn, task=task, language="", utterance=exchange.utterance)
+        return cls(Sample(example, Turn("bot", "")), exchange)
+
+
+class Evidence(NamedTuple):
+    """What a run stores to be scored again: the triples behind `fact_precision`, and the judge's graph."""
+
+    triples: list[Triple] | None = None
+    graph: Graph | None = None
 
 
 class Part(NamedTuple):
@@ -38,12 +53,19 @@ class ScoredAnswers:
     """The answers to one task, with the statistics that every score of them is made from."""
 
     def __init__(
-        self, task: TaskName, answers: Sequence[Answer], protocol: Protocol, checker: FactChecker | None
+        self,
+        task: TaskName,
+        answers: Sequence[Answer],
+        protocol: Protocol,
+        checker: FactChecker | None,
+        judge: Judge | None,
     ) -> None:
-        self.answers = answers
+        self.answers, self.judge = answers, judge
+        self.exchanges = [one.output for one in answers if isinstance(one.output, SimulatedExchange)]
         output, turns = get_task(task).output, [answer.sample.answer for answer in answers]
         self.tally = output.metrics([answer.output for answer in answers], turns, protocol)
         self.tally |= _perplexity(answers) if output is REPLY else {}
+        self.tally |= judge.tally(self.exchanges) if judge and self.exchanges else {}
         claims: list[list[Verdict]] = [[]] * len(answers)
         if checker is not None and output is REPLY:
             claims = [checker.check(answer.sample, _reply(answer)) for answer in answers]
@@ -65,10 +87,13 @@ class ScoredAnswers:
 
     @cached_property
     def slices(self) -> dict[str, dict[str, Part]]:
-        return {name: dict(self._parts(name)) for name in SLICES}
+        if self.exchanges:
+            return {name: dict(self._parts(map(of, self.exchanges))) for name, of in EXCHANGE_SLICES.items()}
+        samples = [answer.sample for answer in self.answers]
+        return {name: dict(self._parts(map(of, samples))) for name, of in SLICES.items()}
 
-    def _parts(self, name: str) -> Iterator[tuple[str, Part]]:
-        values, codes = _codes([SLICES[name](answer.sample) for answer in self.answers])
+    def _parts(self, labels: Iterable[str]) -> Iterator[tuple[str, Part]]:
+        values, codes = _codes(list(labels))
         for code, value in enumerate(values):
             chosen = codes == code
             yield value, Part(int(chosen.sum()), estimate(self.tally, self._dialogues, chosen))
@@ -87,23 +112,31 @@ def score(
 
 
 def score_run(
-    answers: Sequence[Answer], protocol: str, test: Corpus, graph: Graph | None
-) -> tuple[dict[TaskName, TaskScores], list[Triple] | None]:
-    """The scores, and the graph's triples that `fact_precision` rests on, which the run must store."""
+    answers: Sequence[Answer], protocol: str, test: Corpus, graph: Graph | None, judge: Judge | None
+) -> tuple[dict[TaskName, TaskScores], Evidence]:
     replies = [_reply(answer) for answer in answers if get_task(answer.sample.example.task).output is REPLY]
     triples = relevant_triples(graph, list(test), replies) if graph is not None and replies else None
     checker = FactChecker(Facts.of_corpus(test, triples or ())) if replies else None
-    return {task: scored.scores() for task, scored in by_task(answers, protocol, checker).items()}, triples
+    scores = {task: scored.scores() for task, scored in by_task(answers, protocol, checker, judge).items()}
+    return scores, Evidence(triples, graph if judge else None)
 
 
 def by_task(
-    answers: Sequence[Answer], protocol: str, checker: FactChecker | None
+    answers: Sequence[Answer], protocol: str, checker: FactChecker | None, judge: Judge | None = None
 ) -> dict[TaskName, ScoredAnswers]:
     """Without a `checker`, there is no `fact_precision`."""
     rules = get_protocol(protocol)
     ordered = sorted(answers, key=lambda answer: (answer.sample.example.dialogue, answer.sample.example.turn))
-    groups = {task: [answer for answer in ordered if answer.sample.example.task == task] for task in TASKS}
-    return {task: ScoredAnswers(task, group, rules, checker) for task, group in groups.items() if group}
+    groups = {
+        task: [answer for answer in ordered if answer.sample.example.task == task] for task in SCORED_TASKS
+    }
+    return {
+        task: ScoredAnswers(task, group, rules, checker, judge) for task, group in groups.items() if group
+    }
+
+
+def is_exchange(answer: Answer) -> bool:
+    return isinstance(answer.output, SimulatedExchange)
 
 
 def _reply(answer: Answer) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from mgcrs_data.corpus import ProfileEntry
 from mgcrs_data.corpus.identity import bare
 from mgcrs_data.tasks import Sample, get_task, goals_of, topics_of
+from mgcrs_data.tasks.moves import SimulatedExchange
 from mgcrs_data.tasks.outputs import RANKING
 
 _UNLABELLED = "unlabelled"
@@ -46,4 +47,8 @@ SLICES: dict[str, Callable[[Sample], str]] = {
     "in_profile": _in_profile,
     "type": _type,
     "goal": _goal,
+}
+EXCHANGE_SLICES: dict[str, Callable[[SimulatedExchange], str]] = {
+    "question": lambda exchange: exchange.move.kind,
+    "wording": lambda exchange: exchange.wording,
 }

@@ -15,14 +15,14 @@ from msgspec.structs import asdict
 from mgcrs_data.bench.conditions import Conditions, opened
 from mgcrs_data.bench.folder import RESULT, read_result
 from mgcrs_data.bench.running import run
-from mgcrs_data.bench.selection import corpus_tasks, possible_tasks
+from mgcrs_data.bench.selection import possible_tasks, tasks_to_learn
 from mgcrs_data.bench.suites import Setting, Suite
 from mgcrs_data.corpus import Corpus
 from mgcrs_data.errors import MgcrsError, UsageError
 from mgcrs_data.graph import Graph
 from mgcrs_data.models import processes, resolve
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import TASKS
+from mgcrs_data.tasks import SCORED_TASKS
 
 _log = logging.getLogger(__name__)
 
@@ -119,19 +119,22 @@ class _Worker:
             key: value for key, value in asdict(setting).items() if key not in ("name", "models", "tasks")
         }
         given = opened(options | {"shots": job.shots, "seed": job.seed}, self._corpus, self._graph)
-        if setting.tasks == TASKS:  # As `--tasks all`: those that the corpus has the labels for.
-            tasks = list(corpus_tasks(tasks, list(given["test"]), setting.test, required=False))
+        if setting.tasks == SCORED_TASKS:  # As `--tasks all`: those that the corpus and the graph can pose.
+            tasks = list(Conditions(test=given["test"], graph=given["graph"]).posed(tasks, required=False))
         if not processes.on_main((folder / RESULT).exists):
             run(job.model, output=folder, tasks=tasks or setting.tasks, settings=values, **given)
             return "done"
         stored, now = processes.on_main(lambda: read_result(folder)), Conditions(**given)
-        planned, inputs = recipe.create(now.context(tuple(tasks))).settings, now.inputs(stored.data.unused)
+        planned, inputs = (
+            recipe.create(now.context(tasks_to_learn(tasks, recipe, setting.pipeline))).settings,
+            now.inputs(stored.data.unused),
+        )
         same = (
             stored.signature == inputs.signature
             and stored.data.extra_hashes == inputs.data.extra_hashes
             and stored.data.facts == inputs.data.facts
             and list(stored.tasks) == tasks
-            and msgspec.convert(stored.settings, type(planned), strict=False) == planned
+            and stored.settings == msgspec.json.decode(msgspec.json.encode(planned))
         )
         if not same:
             raise UsageError(

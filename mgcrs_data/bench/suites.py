@@ -13,7 +13,7 @@ from mgcrs_data.files import InputFile, read_text
 from mgcrs_data.models.registry import expand
 from mgcrs_data.output import StrPath
 from mgcrs_data.resources import resource
-from mgcrs_data.tasks import DEFAULT_TASKS, TASKS, History, TaskName
+from mgcrs_data.tasks import DEFAULT_TASKS, SCORED_TASKS, History, TaskName
 
 _Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 # A suite is data, so it cannot name code to import, as module:Class would.
@@ -75,7 +75,7 @@ def _spelled_out(table: dict[str, Any]) -> dict[str, Any]:
         if key == "settings" and isinstance(value, list):
             table[key] = [_spelled_out(one) if isinstance(one, dict) else one for one in value]
         elif key == "tasks" and (isinstance(value, str) or value == ["all"]):
-            table[key] = named_tasks(value) or TASKS
+            table[key] = named_tasks(value) or SCORED_TASKS
         elif key in LISTS and not isinstance(value, list):
             table[key] = [value]
     return table

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     help="Keep the conversation in this corpus, after any earlier ones.",
 )
 @click.option("--profile", multiple=True, metavar="KEY=VALUE", help="What is known of you; may be repeated.")
-@click.option("--trust", metavar="MODULE:CLASS", help="Allow the run to use these classes of your own.")
+@click.option(
+    "--trust", metavar="A,B", help="Allow the run to use these classes of your own, or this server's URL."
+)
 def chat(run: str, output: Path | None, profile: tuple[str, ...], trust: str | None) -> None:
     """Talk with a trained run, a line at a time. /quit or the end of the input ends it."""
     from mgcrs_data.corpus import ProfileEntry
@@ -47,9 +49,12 @@ def chat(run: str, output: Path | None, profile: tuple[str, ...], trust: str | N
         print_text(f"  understood: {_act(user)}")
         for entry in user.profile_updates:
             print_text(f"  profile:    {entry.key} = {entry.value}")
-        print_text(f"  planned:    {_act(bot)}\nbot> {' '.join(bot.text.split())}")
+        print_text(f"  planned:    {_act(bot)}")
+        if len(conversation.dialogue.turns) - 1 in conversation.stand_ins:
+            print_text("  stand-in:   the model had no reply, or offered a refused item")
+        print_text(f"bot> {' '.join(bot.text.split())}")
         if transcript:
-            transcript.keep(conversation.dialogue)
+            transcript.keep(conversation)
     if output and conversation.dialogue.turns:
         say(f"wrote {output}")
 

@@ -1,86 +1,74 @@
-"""The bot's next turn, from whichever tasks a model has learned, and never with a refused item."""
+"""The bot's next turn, from whichever tasks a model has learned."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, Turn
 from mgcrs_data.corpus.identity import bare
-from mgcrs_data.dialogue.reactions import refused, words
+from mgcrs_data.graph.mentions import QUOTED
 from mgcrs_data.graph.names import Matcher, title_of
 from mgcrs_data.models.base import Model
-from mgcrs_data.models.lookup import guesses_facts, look_up
-from mgcrs_data.models.slots import QUOTED
+from mgcrs_data.models.lookup import look_up
 from mgcrs_data.models.upstream import acts_from_goals
-from mgcrs_data.tasks import Example, goals_of, with_history
+from mgcrs_data.tasks import Example, get_task, with_history
 
 
 class Bot:
+    """A model as one side of many conversations. Every method takes one turn of each."""
+
     def __init__(self, model: Model) -> None:
-        self.model = model
-        self.tasks = model.learned_tasks
-        self._by_id = {item.id: item for item in model.context.catalogue}
+        self.model, self.tasks = model, model.learned_tasks
         self.items = {title_of(item.name): item for item in model.context.catalogue}
 
-    def ask(self, example: Example, task: str, **given: Any) -> Any:
-        """The model's output, or None for a task that it has not learned."""
-        posed = with_history(replace(example, task=task, **given), self.model.context.history)
-        return self.model.predict([posed])[0] if task in self.tasks else None
+    @cached_property
+    def item_finder(self) -> Matcher:
+        return Matcher(self.items)
 
-    def turn(self, example: Example) -> Turn:
-        titles = [title_of(value) for value in refused(example.profile)]
-        banned, named = set(map(bare, titles)) - {""}, Matcher(titles).find
-        planned = self._plan(example)
-        acts = self._allowed(planned, example, banned)
-        worded = look_up(replace(example, acts=acts), self.model.facts, self.model.context)
-        if self.model.facts and guesses_facts(worded):
-            asked = {name for act in example.previous_acts for name in act.attributes}
-            if acts[0].attributes[0] in asked:
-                return Turn("bot", words(example.language)["ignorant"], acts=acts)
-            worded = replace(worded, acts=(acts := (replace(acts[0], attributes=()),)))
-        # A model's own `response` knows its own facts, but may follow a plan that has been overruled.
-        attempts = [example, worded] if acts == planned else [worded, example]
-        replies = ((self.ask(attempt, attempt.task) or "").strip() for attempt in attempts)
-        # The user can judge an item that was put into the plan only if the reply names it.
-        due = bare(title_of(worded.items[0].name)) if worded.items and acts != planned else ""
-        text = next((r for r in replies if bare(r) and due in bare(r) and not named(r)), None)
-        if text is None:
-            stock = words(example.language)
-            text = (
-                stock["offer"].format(item=title_of(worded.items[0].name)) if worded.items else stock["ask"]
-            )
-        quoted = [self.items[title] for title in quoted_titles(text) if title in self.items]
-        recommends = not acts or acts[0].type == "recommendation"
-        new = tuple(
-            item for item in quoted if recommends and all(item not in t.items for t in example.history)
-        )
-        return Turn("bot", text, acts=acts, items=new or worded.items)
+    def ask(self, examples: Sequence[Example], task: str, **given: Any) -> list[Any]:
+        """The model's outputs, or None for a task that it has not learned."""
+        if task not in self.tasks:
+            return [None] * len(examples)
+        return self.model.predict([replace(example, task=task, **given) for example in self._posed(examples)])
 
-    def _plan(self, example: Example) -> tuple[Act, ...]:
-        if act := self.ask(example, "dap"):
-            return (replace(act, provenance="model"),)
-        posed = with_history(example, self.model.context.history)
-        if act := acts_from_goals(self.model, [posed], self.tasks, "chitchat")[0]:
-            return (act,)
-        # A model that only ranks items has nothing to do but recommend.
-        return (Act("recommendation", provenance="model"),) if tuple(self.tasks) == ("item",) else ()
+    def understand(self, examples: Sequence[Example]) -> list[tuple[Act, ...]]:
+        return list(map(_as_acts, self.ask(examples, "nlu")))
 
-    def _allowed(self, acts: tuple[Act, ...], example: Example, banned: Collection[str]) -> tuple[Act, ...]:
-        """The plan, with the best other item where it names a refused one, or recommends but names none."""
-        if not acts:
-            return acts
-        act = acts[0]
-        if act.topic and bare(title_of(act.topic)) not in banned:
-            return acts
-        if act.type != "recommendation":
-            return (replace(act, topic=None, attributes=()),) if act.topic else acts
-        goals, offered = goals_of(acts), {item for turn in example.history for item in turn.items}
-        ranked = [self._by_id.get(id_) for id_ in self.ask(example, "item", goals=goals) or ()]
-        topics = self.ask(example, "topic", goals=goals)
-        ranked += [self.items.get(topic) for topic in (topics.ranked if topics else ())]
-        names = (title_of(item.name) for item in ranked if item and item not in offered)
-        return (replace(act, topic=next((name for name in names if bare(name) not in banned), None)),)
+    def reply(self, examples: Sequence[Example]) -> list[Turn]:
+        """The model's own turns, each with an empty text if it has no reply."""
+        if (turns := self.model.respond(self._posed(examples))) is not None:
+            return turns
+        plans = zip(examples, self._plans(examples), strict=True)
+        worded = [look_up(replace(example, acts=acts), None, self.model.context) for example, acts in plans]
+        direct = [
+            task for task in self.tasks if get_task(task).is_end_to_end or get_task(task).is_interactive
+        ]
+        texts = self.ask(examples, direct[0]) if direct else self.ask(worded, "nlg")
+        return list(map(self.turn_of, worded, texts, strict=True))
+
+    def turn_of(self, worded: Example, text: object) -> Turn:
+        """The turn that says an `nlg` example. Its items are the new ones that it quotes, if any."""
+        text = text.strip() if isinstance(text, str) else ""
+        recommends = not worded.acts or worded.acts[0].type == "recommendation"
+        quoted = [self.items[title] for title in quoted_titles(text) if recommends and title in self.items]
+        new = tuple(item for item in quoted if all(item not in past.items for past in worded.history))
+        return Turn("bot", text, acts=worded.acts, items=new or worded.items)
+
+    def _plans(self, examples: Sequence[Example]) -> list[tuple[Act, ...]]:
+        if "dap" in self.tasks:
+            return list(map(_as_acts, self.ask(examples, "dap")))
+        if tuple(self.tasks) == ("item",):  # A model that only ranks items has nothing to do but recommend.
+            return [_as_acts(Act("recommendation"))] * len(examples)
+        return list(map(_as_acts, acts_from_goals(self.model, self._posed(examples), self.tasks, "chitchat")))
+
+    def _posed(self, examples: Sequence[Example]) -> list[Example]:
+        return [with_history(example, self.model.context.history) for example in examples]
+
+
+def _as_acts(output: object) -> tuple[Act, ...]:
+    return (replace(output, provenance="model"),) if isinstance(output, Act) else ()
 
 
 def quoted_titles(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """One conversation with a model, in which the user's profile grows turn by turn."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from mgcrs_data.corpus import Dialogue, ProfileEntry, Turn
 from mgcrs_data.dialogue.bot import Bot, quoted_titles
 from mgcrs_data.dialogue.reactions import reactions
+from mgcrs_data.dialogue.stand_ins import stand_in
 from mgcrs_data.errors import UsageError
-from mgcrs_data.graph.names import Matcher, title_of
+from mgcrs_data.graph.names import title_of
 from mgcrs_data.models.base import Model
 from mgcrs_data.tasks import example_at
 
@@ -26,13 +27,15 @@ class Exchange(NamedTuple):
 
 
 class Conversation:
-    def __init__(self, model: Model, profile: Iterable[ProfileEntry] = ()) -> None:
-        self._bot = Bot(model)
-        self._items = Matcher(self._bot.items)
+    """`stand_ins` numbers the turns that the chat said in the model's place."""
+
+    def __init__(self, model: Model | Bot, profile: Iterable[ProfileEntry] = (), id: str = "") -> None:
+        self._bot = model if isinstance(model, Bot) else Bot(model)
+        self.stand_ins: list[int] = []
         self.dialogue = Dialogue(
-            id=f"{CHAT_CORPUS}-{secrets.token_hex(6)}",
+            id=id or f"{CHAT_CORPUS}-{secrets.token_hex(6)}",
             corpus=CHAT_CORPUS,
-            language=model.context.language,
+            language=self._bot.model.context.language,
             profile=tuple(profile),
             turns=(),
         )
@@ -42,20 +45,37 @@ class Conversation:
         text = text.strip()
         if not any(character.isprintable() for character in text) or len(text) > LONGEST_UTTERANCE:
             raise UsageError(f"an utterance has from 1 to {LONGEST_UTTERANCE:,} characters")
-        before, number = self.dialogue, len(self.dialogue.turns)
-        act = self._bot.ask(example_at(before, number, "nlu"), "nlu", utterance=text)
-        known = before.profile_at(number)
-        updates = reactions(text, self._offered(), self._items.find, before.language)
-        user = Turn(
-            "user",
-            text,
-            acts=(replace(act, provenance="model"),) if act else (),
-            profile_updates=tuple(entry for entry in updates if entry not in known),
-        )
-        heard = replace(before, turns=(*before.turns, user))
-        bot = self._bot.turn(example_at(heard, number + 1, "response"))
-        self.dialogue = replace(heard, turns=(*heard.turns, bot))
-        return Exchange(user, bot)
+        ((user, own),) = self.say_to_each([self], [text])
+        *before, _ = self.dialogue.turns
+        if turn := stand_in(self._bot, example_at(self.dialogue, len(before), "response"), own):
+            self.stand_ins.append(len(before))
+            self.dialogue = replace(self.dialogue, turns=(*before, turn))
+        return Exchange(user, turn or own)
+
+    @staticmethod
+    def say_to_each(
+        chats: Sequence[Conversation], texts: Sequence[str], understand: bool = True
+    ) -> list[Exchange]:
+        """One exchange in several conversations with one `Bot`. Each reply is the model's own, or empty."""
+        bot = chats[0]._bot
+        heard = [chat._heard(text) for chat, text in zip(chats, texts, strict=True)]
+        if understand:
+            acts = bot.understand([example_at(one, len(one.turns) - 1, "nlu") for one in heard])
+            heard = [
+                replace(one, turns=(*one.turns[:-1], replace(one.turns[-1], acts=own)))
+                for one, own in zip(heard, acts, strict=True)
+            ]
+        replies = bot.reply([example_at(one, len(one.turns), "response") for one in heard])
+        for chat, one, reply in zip(chats, heard, replies, strict=True):
+            chat.dialogue = replace(one, turns=(*one.turns, reply))
+        return [Exchange(*chat.dialogue.turns[-2:]) for chat in chats]
+
+    def _heard(self, text: str) -> Dialogue:
+        before = self.dialogue
+        known = before.profile_at(len(before.turns))
+        updates = reactions(text, self._offered(), self._bot.item_finder.find, before.language)
+        user = Turn("user", text, profile_updates=tuple(entry for entry in updates if entry not in known))
+        return replace(before, turns=(*before.turns, user))
 
     def _offered(self) -> list[str]:
         """The items on the table: those that the bot has just offered, or is still talking about."""

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from mgcrs_data.corpus import ProfileEntry
@@ -20,10 +20,6 @@ def words(language: str) -> dict[str, str]:
     """The profile keys and the stock replies of a language."""
     table: dict[str, str] = _RULES["zh" if language == "zh" else "en"]
     return table
-
-
-def refused(profile: Iterable[ProfileEntry]) -> list[str]:
-    return [entry.value for entry in profile if _search("refused_key", entry.key)]
 
 
 def reactions(text: str, offered: Sequence[str], items_in: Finder, language: str) -> tuple[ProfileEntry, ...]:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from mgcrs_data.graph.ontology import rules
 
 _QUALIFIED = re.compile(r"(.*\S)\s*[(（]([^()（）]+)[)）]", re.DOTALL)
+# TG-ReDial writes the year 0 where it is unknown.
 YEAR_QUALIFIER = r"\s*[(（](\d{4}|0)[)）]$"
 _DATED = re.compile(rf"(.*?\S){YEAR_QUALIFIER}", re.DOTALL)
 _LOOSE_SPACE = re.compile(r"(?<![0-9a-z])\s+|\s+(?![0-9a-z])")

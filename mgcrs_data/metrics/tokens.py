@@ -50,8 +50,12 @@ def _bert_spelling(character: str) -> str:
 def tgredial_tokens(text: str) -> list[str]:
     """Jieba's words, with one token for everything from the first 《 to the last 》."""
     before, *after = _TITLES.split(text.replace(" ", ""))
-    words: list[str] = _jieba().lcut(before)
-    return [*words, "<movie>", *_jieba().lcut(after[0])] if after else words
+    return [*chinese_words(before), "<movie>", *chinese_words(after[0])] if after else chinese_words(before)
+
+
+def chinese_words(text: str) -> list[str]:
+    words: list[str] = _jieba().lcut(text)
+    return words
 
 
 @cache

@@ -1,7 +1,7 @@
 """The model protocol, the parts of a pipeline, and the papers' models. It does not import torch."""
 
 from mgcrs_data.models.base import Context, Hardware, Likelihood, Model, Settings, Training
-from mgcrs_data.models.parts import NLU, Generator, Network, Plan, Policy, Ranker, Tracker
+from mgcrs_data.models.parts import NLU, Generator, Grounding, Network, Plan, Policy, Ranker, Tracker
 from mgcrs_data.models.registry import DEFAULT_MODEL, Recipe, resolve
 from mgcrs_data.models.store import load_model, save_model
 from mgcrs_data.models.upstream import predict_pipeline
@@ -11,6 +11,7 @@ __all__ = [
     "NLU",
     "Context",
     "Generator",
+    "Grounding",
     "Hardware",
     "Likelihood",
     "Model",

@@ -3,19 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import msgspec
 from msgspec import Meta
 
-from mgcrs_data.corpus import Item
+from mgcrs_data.corpus import Item, Turn
 from mgcrs_data.errors import DataError, UsageError
-from mgcrs_data.models.facts import FactStore
+from mgcrs_data.graph import Graph
+from mgcrs_data.graph.entities import Entities
 from mgcrs_data.tasks import TASKS, Example, History, Material, Output, Sample, TaskName
-
-if TYPE_CHECKING:
-    from mgcrs_data.graph import Graph
 
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]
@@ -39,6 +38,11 @@ class Context:
     catalogue: tuple[Item, ...] = ()
     graph: Graph | None = None
     history: History = "gold"
+
+    @cached_property
+    def entities(self) -> Entities | None:
+        """The graph by entity, made once."""
+        return None if self.graph is None else Entities(self.graph)
 
 
 @dataclass(frozen=True)
@@ -92,8 +96,6 @@ class Model(ABC):
 
     tasks: ClassVar[tuple[TaskName, ...]] = TASKS
     settings_type: ClassVar[type[Settings]] = Settings
-    # Of a model that knows no facts but these and the graph's, so that any other value would be made up.
-    facts: FactStore | None = None
 
     def __init__(self, settings: Settings, context: Context) -> None:
         self.settings = settings
@@ -104,12 +106,21 @@ class Model(ABC):
         """Those of `tasks` that it can answer once it is trained for the tasks of its context."""
         return self.tasks
 
+    @property
+    def address_to_trust(self) -> str | None:
+        """A server that would get the user's key or words. Whoever loads the model must name it first."""
+        return None
+
     def fit(self, training: Training) -> None:  # noqa: B027
         """Learn. A model that needs no training leaves this as it is."""
 
     @abstractmethod
     def predict(self, examples: Sequence[Example]) -> list[Output]:
         """One output per example, in order. No output may depend on another of the examples."""
+
+    def respond(self, examples: Sequence[Example]) -> list[Turn] | None:
+        """For `response` examples: each reply with its acts, items and facts, if one pass gives them all."""
+        return None
 
     def confidence(self, examples: Sequence[Example]) -> list[float] | None:
         """For `nlu` and `dap` examples: the probability of each predicted act, if the model can tell."""

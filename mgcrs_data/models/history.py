@@ -1,10 +1,20 @@
 """Where a dialogue stands at an example, in the terms that several models use."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from mgcrs_data.corpus.model import Act
+from mgcrs_data.corpus.model import Act, ProfileEntry
 from mgcrs_data.tasks import Example, goals_of
+
+# The turns that a part looks back on, so that a late turn costs no more than an early one.
+RECENT = 40
+_REFUSED_KEY = re.compile("拒绝|没有接受|不喜欢|reject|dislike", re.IGNORECASE)
+
+
+def refused(profile: Iterable[ProfileEntry]) -> list[str]:
+    """What must not be offered."""
+    return [entry.value for entry in profile if _REFUSED_KEY.search(entry.key)]
 
 
 def latest_text(example: Example) -> str:
@@ -21,13 +31,13 @@ def goal_name(acts: tuple[Act, ...], given: Sequence[str] = ()) -> str:
 
 def goal_runs(example: Example) -> list[tuple[str, int]]:
     """The goals so far, each with the number of turns that it lasted, latest first."""
-    goals = (goal_name(turn.acts) for turn in reversed(example.history))
+    goals = (goal_name(turn.acts) for turn in reversed(example.history[-RECENT:]))
     return [(goal, len(list(turns))) for goal, turns in groupby(goals)] or [("", 0)]
 
 
 def recent_topics(example: Example) -> list[str]:
     """The topics so far, latest first."""
-    topics = (act.topic for turn in reversed(example.history) for act in turn.acts)
+    topics = (act.topic for turn in reversed(example.history[-RECENT:]) for act in turn.acts)
     return list(dict.fromkeys(filter(None, topics)))
 
 
@@ -37,7 +47,7 @@ def previous_topic(example: Example) -> str | None:
 
 def covered_attributes(example: Example, topic: str | None) -> set[str]:
     """The attributes of a topic that earlier turns were about."""
-    acts = (act for turn in example.history for act in turn.acts if act.topic == topic)
+    acts = (act for turn in example.history[-RECENT:] for act in turn.acts if act.topic == topic)
     return {name for act in acts for name in act.attributes}
 
 
@@ -52,7 +62,9 @@ def state_features(example: Example) -> list[str]:
     course = ">".join(name for name, _ in runs[:3])
     asked = [name for act in example.previous_acts for name in act.attributes]
     offers = sum(len(turn.items) for turn in example.history[-length:])
-    since_offer = next((age for age, turn in enumerate(reversed(example.history)) if turn.items), None)
+    since_offer = next(
+        (age for age, turn in enumerate(reversed(example.history[-RECENT:])) if turn.items), None
+    )
     topic = previous_topic(example)
     covered = covered_attributes(example, topic)
     return [

@@ -7,7 +7,7 @@ from itertools import batched
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from mgcrs_data.corpus import Act
+from mgcrs_data.corpus import Act, Item, Triple
 from mgcrs_data.models.act_labels import LabelProbs
 from mgcrs_data.models.base import CPU, Context, Hardware, Likelihood, Settings, Training, refuse_unsaved
 from mgcrs_data.models.state import read_state, write_state
@@ -23,6 +23,14 @@ class Plan(NamedTuple):
     topics: TopicChoice | None = None
     confidence: float = 1.0
     offers: bool = False  # Whether it recommends an item.
+    items: tuple[Item, ...] = ()  # The one that it recommends, if that is settled.
+    # In the generator's place: a template of `reply_templates.toml` and what it says, or the very text.
+    template: str = ""
+    subject: str = ""
+    relation: str = ""
+    knowledge: tuple[Triple, ...] = ()
+    text: str = ""
+    fallback: str = "chat"  # The template for a turn with no facts, if the generator has no reply to it.
 
 
 class Part(ABC):
@@ -120,15 +128,29 @@ class Ranker(Part):
         """Ids of the catalogue's items, best first."""
 
 
+class Grounding(Part):
+    """Holds the plans of the NLU and the policy to the graph. This one leaves them as they are."""
+
+    kind = "grounding"
+    ranker: Ranker | None = None  # The pipeline's.
+
+    def with_pretraining(self, training: Training) -> Training:
+        """What all parts are to learn from, with any dialogues that it generates."""
+        return training
+
+    def revise(self, examples: Sequence[Example], plans: Sequence[Plan]) -> list[Plan]:
+        return list(plans)
+
+
 class Generator(Part):
     kind = "generator"
 
     @abstractmethod
     def generate(self, examples: Sequence[Example]) -> list[str]:
-        """The wording of each `nlg` example's `acts`, `items` and `knowledge`."""
+        """The wording of each `nlg` example's `acts`, `items` and `knowledge`; empty if it has none."""
 
 
 # In the order in which data flows through them.
 KINDS: dict[str, type[Part]] = {
-    kind.kind: kind for kind in (Tracker, Network, NLU, Policy, Ranker, Generator)
+    kind.kind: kind for kind in (Tracker, Network, NLU, Policy, Ranker, Grounding, Generator)
 }

@@ -36,6 +36,7 @@ PARTS = {
     "nlu": {"linear": "nlu.linear:LinearNLU"},
     "policy": {"linear": "policy.linear:LinearPolicy"},
     "ranker": {"linear": "ranking.items:LinearRanker"},
+    "grounding": {"graph": "policy.grounding:GraphGrounding"},
     "generator": {"retrieval": "nlg.retrieval:Retrieval", "reranker": "nlg.reranker:Reranker"},
 }
 # Classes that were passed as objects. One from a notebook or a function cannot be imported by its name.
@@ -85,13 +86,7 @@ def expand(name: str, settings: Mapping[str, Any] | None = None) -> Preset:
     values = {key: name_of(value) for key, value in (settings or {}).items()}
     if name in MODELS or not (name in presets() or name.endswith(".toml")):
         return Preset(name, settings=values)
-    path = presets().get(name, Path(name))
-    try:
-        preset = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Preset)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot read the preset {path}: {error}") from error
-    if preset.model not in (known := [*MODELS, *presets()]):
-        raise UsageError(f"{path}: a preset's model is one of {', '.join(known)}, not {preset.model!r}")
+    preset = _read_preset(presets().get(name, Path(name)))
     return expand(preset.model, preset.settings | values)
 
 
@@ -106,12 +101,32 @@ def resolve(model: str | type[Model], settings: Mapping[str, Any] | None = None)
             _class(part, k, KINDS[k], PARTS[k], "none, ") for k, part in chosen.items() if part != "none"
         )
         cls = cls.of(*parts)
+    # A part that is swapped out takes the values that a shipped preset gave it along.
+    stale = (
+        _shipped_settings(name_of(model)).keys() - cls.settings_type.__struct_fields__ - set(settings or ())
+    )
     try:
-        values = msgspec.convert(preset.settings, cls.settings_type, strict=False)
+        values = msgspec.convert(
+            {k: v for k, v in preset.settings.items() if k not in stale}, cls.settings_type, strict=False
+        )
     except msgspec.ValidationError as error:
         known = ", ".join(cls.settings_type.__struct_fields__) or "none"
         raise UsageError(f"bad setting for {name}: {error}. Its settings are: {known}") from error
     return Recipe(name, preset.model, cls, values, preset.user_classes)
+
+
+def _shipped_settings(name: str) -> dict[str, Any]:
+    return expand(_read_preset(Path(name)).model if name.endswith(".toml") else name).settings
+
+
+def _read_preset(path: Path) -> Preset:
+    try:
+        preset = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Preset)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the preset {path}: {error}") from error
+    if preset.model not in (known := [*MODELS, *presets()]):
+        raise UsageError(f"{path}: a preset's model is one of {', '.join(known)}, not {preset.model!r}")
+    return preset
 
 
 def _class(name: str, kind: str, base: type, registry: Mapping[str, str], others: str) -> Any:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mgcrs_data.corpus import Triple
 from mgcrs_data.formats.registry import FORMATS
 from mgcrs_data.models.history import recent_topics
@@ -14,7 +16,6 @@ from mgcrs_data.tasks import Example, topics_of
 # An example does not name its corpus, and a chat has none, so every corpus's conventions apply.
 _PROFILE_SLOTS = {key: slot for one in FORMATS.values() for key, slot in one.profile_slots.items()}
 _SITUATION_SLOTS = [pattern for one in FORMATS.values() for pattern in one.situation_slots]
-QUOTED = re.compile(r'[《『“「【\["]([^《》『』“”「」【】\[\]"]{1,40})[》』”」】\]"]')
 _VERSION = re.compile(r"\s*[(（][^(（]*[)）]$")
 _CLAUSE_END = re.compile(r"[，。！？；～~!?;]|[,.](?!\d)|$")
 _LONGEST_NAME, _LONGEST_COMPARED = 24, 300
@@ -147,3 +148,17 @@ def shortened(value: str, length: int = 60) -> str:
     """A value up to the end of the first clause that makes it `length` long, with no closing mark."""
     closing = _CLAUSE_END.search(value, min(length, len(value)))
     return value[: closing.start() if closing else None].rstrip("，。！？；,.!?; ") or value
+
+
+def spoken(example: Example, only_figures: bool = False) -> Example:
+    """An `nlg` example with the values of its facts respelled, as 1961-7-10 is in 1961年7月10日."""
+
+    def said(value: str) -> str:
+        for pattern, spelling in (
+            r for corpus in FORMATS.values() for r in corpus.respellings.get(example.language, ())
+        ):
+            if (match := re.fullmatch(pattern, value)) and (value[0].isdigit() or not only_figures):
+                return match.expand(spelling)
+        return value
+
+    return replace(example, knowledge=tuple(replace(t, object=said(t.object)) for t in example.knowledge))

@@ -7,7 +7,7 @@ from itertools import chain, pairwise, repeat
 
 import numpy as np
 from msgspec import Struct
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 from scipy.special import expit
 
 from mgcrs_data.metrics.tokens import tokenize
@@ -111,6 +111,10 @@ class CandidateRanker(Struct):
         return [
             dict(sorted(((name, next(scores)) for name in turn), key=lambda c: -c[1])) for turn in candidates
         ]
+
+
+def unit_rows(matrix: csr_matrix) -> csr_matrix:
+    return diags(1 / np.sqrt(matrix.multiply(matrix).sum(axis=1).A1 + 1e-9)) @ matrix
 
 
 def largest(scores: np.ndarray, count: int) -> np.ndarray:

@@ -11,13 +11,13 @@ from mgcrs_data.corpus import Item
 from mgcrs_data.errors import DataError, UsageError
 from mgcrs_data.graph import Graph
 from mgcrs_data.models.base import Context, Model
-from mgcrs_data.models.migration import from_format_1, learned_in_format_1
+from mgcrs_data.models.migration import current_settings, learned_in_format_1, migrated
 from mgcrs_data.models.registry import Recipe, expand, name_of, resolve
 from mgcrs_data.output import StrPath
 from mgcrs_data.tasks import History, TaskName
 from mgcrs_data.versions import decode_stored
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MODEL_FOLDER = "model"
 _CARD, _GRAPH = "model.json", "graph.parquet"
 
@@ -55,7 +55,7 @@ def save_model(model: Model, recipe: Recipe, run: Path) -> None:
 
 
 def load_model(run: StrPath, trusted: str | type | Iterable[str | type] | None = None) -> Model:
-    """The model of a run, or of its `model/`. A class of your own is loaded only if it is `trusted`."""
+    """The model of a run, or of its `model/`. A class of your own, or a server's URL, must be `trusted`."""
     folder = Path(run) if (Path(run) / _CARD).is_file() else Path(run) / MODEL_FOLDER
     if not (folder / _CARD).is_file():
         raise UsageError(f"{run} holds no trained model; `mgcrs bench run` saves one")
@@ -63,16 +63,24 @@ def load_model(run: StrPath, trusted: str | type | Iterable[str | type] | None =
     if isinstance(trusted, str | type):
         trusted = name_of(trusted).split(",")
     classes = expand(card.model, card.settings).user_classes
-    if not set(classes) <= set(map(name_of, trusted or ())):
+    allowed = set(map(name_of, trusted or ()))
+    if not allowed.issuperset(classes):
         names = ",".join(classes)
         raise UsageError(f"loading {run} runs the code of {names}; allow it with --trust {names}")
     graph = Graph.load(folder / _GRAPH) if (folder / _GRAPH).exists() else None
-    is_old = card.format_version == 1
-    tasks = learned_in_format_1(card.model, card.tasks) if is_old else card.tasks
+    version, is_old = card.format_version, card.format_version < FORMAT_VERSION
+    tasks = learned_in_format_1(card.model, card.tasks) if version == 1 else card.tasks
     context = Context(card.language, tasks, card.seed, card.catalogue, graph, card.history)
-    model = resolve(card.model, card.settings).create(context)
+    model = resolve(
+        card.model, current_settings(card.model, card.settings) if is_old else card.settings
+    ).create(context)
+    if (address := model.address_to_trust) and address not in allowed:
+        raise UsageError(
+            f"{run} sends each turn, and any key, to {address!r}; allow it with --trust and that URL"
+        )
     try:
-        with from_format_1(folder, card.model) if is_old else nullcontext(folder) as current:
+        generator = getattr(model.settings, "generator", None)
+        with migrated(folder, version, card.model, generator) if is_old else nullcontext(folder) as current:
             model.restore(current)
     except (msgspec.DecodeError, FileNotFoundError) as error:
         raise DataError(f"the model in {run} is damaged: {error}") from error

@@ -10,6 +10,7 @@ from mgcrs_data.corpus import Act, Turn
 from mgcrs_data.metrics import Protocol, Tally, labels, ranking, text
 from mgcrs_data.metrics.tally import mean
 from mgcrs_data.tasks.example import goals_of, topics_of
+from mgcrs_data.tasks.moves import SimulatedExchange
 
 
 class TopicChoice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,7 +21,7 @@ class TopicChoice(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 # None is the answer of a model whose text could not be parsed. It counts as wrong.
-Output = Act | str | tuple[str, ...] | TopicChoice | None
+Output = Act | str | tuple[str, ...] | TopicChoice | SimulatedExchange | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +90,5 @@ RANKING = OutputType(
     truncated=lambda ids: ids[: ranking.DEPTH],
 )
 REPLY = OutputType(str, "text", lambda turn: turn.text, _reply_metrics)
+# No turn of a corpus is its gold, and its metrics are the judge's, who has the graph.
+EXCHANGE = OutputType(SimulatedExchange, "text", lambda turn: None, lambda *_: {})

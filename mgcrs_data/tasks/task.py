@@ -26,6 +26,12 @@ class Task:
     answer: Callable[[str, Sequence[Turn], Turn], Turn] = lambda corpus, history, turn: turn
     condition: str = ""  # What `answer` asks of a label, in words.
     is_scored: bool = True  # If not, it is for pre-training.
+    # A task that a simulated user poses, and no corpus, has the model reply as it does in this other task.
+    replies_by: str = ""
+
+    @property
+    def is_interactive(self) -> bool:
+        return bool(self.replies_by)
 
     @property
     def needs(self) -> str:

@@ -60,7 +60,7 @@ def _dialogue_samples(
         dialogue = without_background_keys(dialogue)
     turns = tuple(map(_redacted, dialogue.turns))
     texts = tuple(map(_unlabelled, turns)) if history == "text" else ()
-    records = [task for task in map(get_task, tasks) if task is not KBQA]
+    records = [task for task in map(get_task, tasks) if task.is_scored and not task.is_interactive]
     for number, turn in enumerate(turns):
         context = None
         for task in (task for task in records if task.speaker == turn.speaker):

@@ -174,7 +174,7 @@ def test_a_run_of_a_later_release_or_a_damaged_one_gets_a_message(run, tmp_path)
     run()
     path = tmp_path / "run" / "result.json"
     for text, message in [
-        ('{"format_version": 3}', "upgrade"),
+        ('{"format_version": 99}', "upgrade"),
         (path.read_text("utf-8")[:99], "cannot read"),
     ]:
         path.write_text(text, "utf-8")

@@ -45,7 +45,9 @@ def test_end_to_end_the_fact_comes_from_the_graph(tmp_path):
     (tmp_path / "g.csv").write_text("subject,relation,object\n活着,评分,9.3\n", encoding="utf-8")
     facts = graph.build(tmp_path / "g.csv", domain="movie").graph
     train = [rating(f"电影{name}", f"7.{n}", f"电影{name}有7.{n}分") for n, name in enumerate("甲乙丙丁戊己")]
-    assert answers("retrieval", train, [rating("活着", "?", "?")], "response", graph=facts) == ["活着有9.3分"]
+    assert answers("retrieval", train, [rating("活着", "?", "?")], "response", graph=facts) == [
+        "《活着》的评分是9.3。"
+    ]
 
 
 def test_popular_ranks_by_count_and_its_variant_by_the_topics():

@@ -1,11 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from builders import dialogue
 from click.testing import CliRunner
 
 from mgcrs_data import bench
+from mgcrs_data.annotate.items.gold import GoldTable
+from mgcrs_data.annotate.items.systems import System, rating_items
 from mgcrs_data.cli import main
 from mgcrs_data.corpus import Act, Corpus, Item, ProfileEntry, Triple, Turn, validate
-from mgcrs_data.dialogue import Conversation
+from mgcrs_data.dialogue import Conversation, Transcript
 from mgcrs_data.models import Context, Model, Settings, Training, resolve, save_model
 from mgcrs_data.tasks import Material, TopicChoice
 
@@ -154,3 +158,31 @@ def test_a_value_that_the_model_does_not_know_is_not_made_up():
     model.fit(Training(Material(stars)))
     assert Conversation(model).say("成龙的星座是什么").bot.text == "成龙的星座是白羊座"
     assert Conversation(model).say("黄渤的星座是什么").bot.text == "抱歉，这个我还不清楚。"
+
+
+def test_chats_that_save_to_one_file_at_once_lose_no_turn(tmp_path):
+    def talk(_):
+        conversation = Conversation(Stubborn(Settings(), Context(catalogue=FILMS)))
+        transcript = Transcript(tmp_path / "chats.parquet", tmp_path)
+        for text in ("你好", "看过了", "再见"):
+            conversation.say(text)
+            transcript.keep(conversation)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(talk, range(4)))
+    assert [len(one.turns) for one in Corpus.load(tmp_path / "chats.parquet")] == [6] * 4
+
+
+def test_people_rate_only_the_models_own_turns(tmp_path):
+    transcript = Transcript(tmp_path / "chats.parquet", tmp_path)
+    for lines in (["你好"], ["你好呀", "看过了"]):
+        conversation = Conversation(Stubborn(Settings(), Context(catalogue=FILMS)))
+        for text in lines:
+            conversation.say(text)
+        transcript.keep(conversation)
+    assert conversation.stand_ins == [3]
+    items = rating_items(
+        System.of_corpus(tmp_path / "chats.parquet"), "zh", 5, 0, GoldTable(None, None, None)
+    )
+    assert [subject.turn for item in items["ratings"] for subject in item.subjects] == [1, 1]
+    assert len(items["coherence"]) == 1

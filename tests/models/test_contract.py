@@ -20,7 +20,7 @@ NAMES = [*(name for name in MODELS if name != "pipeline"), *PIPELINES, "popular-
 SMALL = {"epochs": 1, "tuning_epochs": 1, "learning_rate": 1e-3, "batch_size": 32, "max_source": 40}
 SMALL |= {"max_target": 4, "url": "http://localhost/v1", "cache": False}
 OWN = {
-    "onepass": {"epochs": 4, "batch_size": 0, "network_weight": 1e6, "neighbours": 0},
+    "onepass": {"epochs": 4, "batch_size": 0, "network_weight": 1e6, "neighbours": 0, "samples": 2},
     "causal-lm": {"epochs": 0, "demonstrations": 0},
     "endpoint": {"backbone": "echo"},
 }
@@ -50,6 +50,8 @@ def created(name, request, dialogues, history="gold", graph=None):
         backbones = request.getfixturevalue("backbones")
         own = request.getfixturevalue("tiny_bert") if name == "onepass" else None
         settings["backbone"] = own or backbones["llama" if name == "causal-lm" else "bert"]
+    if "encoder" in known:
+        settings["encoder"] = request.getfixturevalue("backbones")["bert"] * (name == "onepass")
     recipe = resolve(name, settings | OWN.get(name, {}))
     catalogue = Corpus.from_dialogues(dialogues).catalogue
     return recipe, recipe.create(Context("zh", recipe.cls.tasks, 0, catalogue, graph, history))

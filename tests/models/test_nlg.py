@@ -5,11 +5,10 @@ from msgspec.structs import replace
 
 from mgcrs_data.corpus import Act, Item, Triple, Turn
 from mgcrs_data.models.nlg.fact_check import FactCheck
-from mgcrs_data.models.nlg.mbr import Reply, bag, mbr_select
+from mgcrs_data.models.nlg.mbr import Reply, bag, best_expected_f1, mbr_select
 from mgcrs_data.models.nlg.reply_index import ReplyIndex
-from mgcrs_data.models.nlg.splicing import SpliceSettings, mbr_splice, well_formed
-from mgcrs_data.models.nlg.verbalisation import spoken
-from mgcrs_data.models.slots import shortened, template
+from mgcrs_data.models.nlg.reranker import well_formed
+from mgcrs_data.models.slots import shortened, spoken, template
 from mgcrs_data.tasks import Example, Sample
 
 REVIEW = "很有中国味儿的一部好莱坞动画片，画面也漂亮，值得带孩子去看"
@@ -57,6 +56,7 @@ def test_mbr_selects_the_sound_reply_closest_to_the_weighted_rest():
     assert mbr_select([Reply(text) for text in texts]) == "好的再见"
     assert mbr_select([Reply(text, sound=text != "好的再见") for text in texts]) == "好的"
     assert mbr_select([Reply(text, 5 if text == "明天有雨" else 1) for text in texts]) == "明天有雨"
+    assert mbr_select([Reply(text, sound=False) for text in texts]) == ""
 
 
 HEIGHT = Act("qa", "成龙", ("身高",))
@@ -71,18 +71,6 @@ def asked(text="你好", act=HEIGHT, knowledge=(), situation=None):
 def told(id_, name, value, reply):
     example = asked(act=Act("qa", name, ("身高",)), knowledge=(Triple(name, "身高", value),))
     return Sample(replace(example, dialogue=id_), Turn("bot", reply))
-
-
-def sure_of(text):
-    return dict.fromkeys(bag(text), 0.9)
-
-
-def spliced(*arguments):
-    return mbr_splice(*arguments, SpliceSettings())
-
-
-def anything(_):
-    return True
 
 
 def test_a_neighbour_takes_the_new_values_and_the_own_dialogue_can_be_excluded():
@@ -111,6 +99,9 @@ def test_the_date_and_the_hour_are_those_of_the_situation():
         ("成龙身高176cm", False),
         ("174cm，比张学友矮", False),
         ("他不高", False),
+        ("174cm，三十岁了", False),
+        ("她有174cm", False),
+        ("174cm, he is tall", False),
         ("174cm，看《醉拳》吧", True),
         ("174cm，看《英雄》吧", False),
     ],
@@ -118,49 +109,36 @@ def test_the_date_and_the_hour_are_those_of_the_situation():
 def test_a_faithful_reply_states_its_fact_and_nothing_of_another_dialogue(reply, faithful):
     names = FactCheck.fit([told("a", "张学友", "176cm", "176cm")], 0.8)
     example = asked("醉拳的主演多高", knowledge=(Triple("成龙", "身高", "174cm"),))
-    assert names.judge(example)(reply) == faithful
+    assert names.judge(example, None)(reply) == faithful
 
 
-def test_replies_are_joined_at_a_pause_or_a_shared_phrase_if_that_is_allowed():
-    texts = ["好的，明天会下雨", "是呀，今天天气很好"]
-    wanted = "好的，今天天气很好"
-    assert spliced(texts, sure_of(wanted), anything, asked()) == wanted
-    assert spliced(texts, sure_of(wanted), texts.__contains__, asked()) == texts[1]
-    assert (
-        spliced(["我想推荐这部电影", "就推荐这部戏吧"], sure_of("我想推荐这部戏吧"), anything, asked())
-        == "我想推荐这部戏吧"
-    )
-
-
-def test_a_join_never_leaves_a_bracket_open():
-    assert (
-        spliced(["看『活着，很好』吧", "嗯，不错"], sure_of("看『活着，不错"), anything, asked()).count("』")
-        == 1
-    )
-
-
-def test_a_pronoun_changes_with_the_dialogue_but_never_inside_a_word_or_a_fact():
-    she = sure_of("她会弹琴吉其")
-    assert spliced(["他会弹琴"], she, anything, asked()) == "她会弹琴"
-    assert spliced(["会弹吉他"], she, anything, asked()) == "会弹吉他"
-    assert (
-        spliced(["他会弹琴"], she, anything, asked(knowledge=(Triple("a", "评论", "他会弹琴"),)))
-        == "他会弹琴"
-    )
-
-
-# A comma at the end is always dropped, whatever it is worth.
-REPLY = st.text("好的再见，。3.5 a", min_size=1, max_size=12).filter(
-    lambda text: not text.rstrip("。").endswith("，")
-)
-
-
-@given(st.lists(REPLY, min_size=1, max_size=5), TEXT)
-def test_splicing_never_does_worse_than_the_best_candidate(texts, gold):
+@given(st.lists(TEXT, min_size=1, max_size=5), TEXT)
+def test_the_best_expected_f1_is_that_of_a_whole_candidate(texts, gold):
     def f1(text):
         return len(bag(text) & bag(gold)) / (len(bag(text)) + len(bag(gold)) + 1e-9)
 
-    assert f1(spliced(texts, dict.fromkeys(bag(gold), 1.0), anything, asked())) >= max(map(f1, texts)) - 1e-6
+    chosen = best_expected_f1(texts, dict.fromkeys(bag(gold), 1.0))
+    assert chosen in texts
+    assert f1(chosen) == pytest.approx(max(map(f1, texts)))
+
+
+@pytest.mark.parametrize(
+    ("fact", "reply"),
+    [
+        (Triple("张学友", "生日", "1961-7-10"), "今天是张学友的生日"),
+        (
+            Triple("张学友", "评论", "唱功了得，被称为歌神，现场比唱片还稳"),
+            "歌神嘛，那就是他，人家唱功有目共睹，听过现场的朋友们都说好",
+        ),
+    ],
+)
+def test_a_reply_that_tells_its_fact_in_other_words_serves_only_that_fact(fact, reply):
+    def example(fact):
+        return asked(act=Act("knowledge", fact.subject, (fact.relation,)), knowledge=(fact,))
+
+    index = ReplyIndex.fit([Sample(example(fact), Turn("bot", reply))])
+    same, other = index.search([example(fact), example(Triple("成龙", fact.relation, "别的"))], 1)
+    assert (same[0].sound, other[0].sound) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -179,17 +157,11 @@ def test_a_value_is_said_as_people_say_it(value, said):
 
 def test_a_fact_may_stay_unsaid_if_training_replies_leave_it_so():
     example = asked(knowledge=(Triple("成龙", "身高", "174cm"),))
-    assert FactCheck.fit([told("a", "张学友", "176cm", "你猜")], 0.8).judge(example)("你猜")
-
-
-def test_a_join_never_gives_one_value_of_a_fact_for_another():
-    whole = "最高的气温5度最低的气温8度"
-    example = asked(knowledge=(Triple("今天", "天气", whole),))
-    assert spliced([whole], sure_of("最高的气温8度"), anything, example) == whole
+    assert FactCheck.fit([told("a", "张学友", "176cm", "你猜")], 0.8).judge(example, None)("你猜")
 
 
 def test_a_reply_that_recommends_names_its_item():
-    faithful = FactCheck.fit([], 0.8).judge(replace(asked(), items=(Item("1", "活着(1994)"),)))
+    faithful = FactCheck.fit([], 0.8).judge(replace(asked(), items=(Item("1", "活着(1994)"),)), None)
     assert (faithful("看《活着》吧"), faithful("你会喜欢的")) == (True, False)
 
 

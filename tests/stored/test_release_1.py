@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from stored_runs import assert_answers_alike
 
 import mgcrs_data
 from mgcrs_data import bench
@@ -40,12 +41,7 @@ def test_the_graph_opens_whole(mgcrs):
 def test_a_run_is_still_ranked_and_its_model_still_answers_alike(name, mgcrs, tmp_path):
     board = mgcrs("bench", "board", STORED / name, "-o", tmp_path / "board.md")
     assert "not ranked" not in board.stderr
-    answers = bench.read_answers(STORED / name)
-    outputs = load_model(STORED / name).predict([answer.sample.example for answer in answers])
-    # Another processor rounds differently, which may turn a near tie.
-    assert sum(output == answer.output for output, answer in zip(outputs, answers, strict=True)) > 0.9 * len(
-        answers
-    )
+    assert_answers_alike(STORED / name)
 
 
 def test_a_model_keeps_what_it_learned_beyond_its_runs_tasks_and_damage_is_named(tmp_path):

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from stored_runs import assert_answers_alike
+
 from mgcrs_data import bench
 from mgcrs_data.corpus import Triple
 from mgcrs_data.graph import Graph
-from mgcrs_data.models import load_model
 
 RUN = Path(__file__).with_name("release_2") / "onepass"
 
@@ -18,7 +19,4 @@ def test_the_graph_opens_whole():
 
 def test_the_run_is_still_ranked_and_its_model_still_answers_alike():
     assert not bench.build_board([RUN]).flagged
-    answers = bench.read_answers(RUN)
-    outputs = load_model(RUN).predict([answer.sample.example for answer in answers])
-    # Another processor rounds differently, which may turn a near tie.
-    assert sum(ours == one.output for ours, one in zip(outputs, answers, strict=True)) > 0.9 * len(answers)
+    assert_answers_alike(RUN)

@@ -55,11 +55,13 @@ class System(NamedTuple):
         """The bot of a corpus: one system for each run that `mgcrs chat` saved conversations with."""
         by_run: dict[str | None, list[Dialogue]] = {}
         for dialogue in Corpus.load(path):
-            by_run.setdefault(_run_of(dialogue), []).append(dialogue)
+            by_run.setdefault(_chat_of(dialogue).run, []).append(dialogue)
         systems = []
         for run, own in by_run.items():
             name = absolute(path) + (f" ({run})" if run else "")
-            replies = {(d.id, n): t.text for d in own for n, t in enumerate(d.turns) if t.speaker == "bot"}
+            replies = {
+                (dialogue.id, n): dialogue.turns[n].text for dialogue in own for n in _own_turns(dialogue)
+            }
             systems.append(cls(name, "chat", own, replies, Path(run).resolve() if run else None))
         return systems
 
@@ -69,15 +71,22 @@ class System(NamedTuple):
         return Origin(self.name, predictions or "", self.task, predictions and str(self.run), predictions)
 
 
-def _run_of(dialogue: Dialogue) -> str | None:
-    try:
-        return msgspec.json.decode(dialogue.extra, type=_Chat).run
-    except msgspec.DecodeError:
-        return None
-
-
 class _Chat(msgspec.Struct):
     run: str | None = None
+    stand_ins: list[int] = []
+
+
+def _chat_of(dialogue: Dialogue) -> _Chat:
+    try:
+        return msgspec.json.decode(dialogue.extra, type=_Chat)
+    except msgspec.DecodeError:
+        return _Chat()
+
+
+def _own_turns(dialogue: Dialogue) -> list[int]:
+    """What the chat said in the model's place is not rated, and neither is the coherence of such a chat."""
+    stand_ins = _chat_of(dialogue).stand_ins
+    return [n for n, turn in enumerate(dialogue.turns) if turn.speaker == "bot" and n not in stand_ins]
 
 
 def rating_items(
@@ -109,7 +118,8 @@ def _views(
             turns[number] = replace(turn, text=reply)
             html = display.utterance(dialogue.turns[:number], turns[number], language, goal=True)
             yield "ratings", html, number
-    yield "coherence", display.conversation(replace(dialogue, turns=tuple(turns)), language), None
+    if not _chat_of(dialogue).stand_ins:
+        yield "coherence", display.conversation(replace(dialogue, turns=tuple(turns)), language), None
 
 
 def _gold_view(where: str, cells: Mapping[str, str], language: Language) -> str:

@@ -12,6 +12,8 @@ from mgcrs_data.corpus import Corpus
 from mgcrs_data.metrics import Score
 
 Mark = Literal["", "leader", "tie"]
+# These are shown and not ranked: `ppl` depends on the tokenizer, and `turns` on which wishes were met.
+LOWER_IS_BETTER = ("ppl", "turns")
 
 
 class Cell(NamedTuple):
@@ -96,7 +98,7 @@ class Column(NamedTuple):
 
     @property
     def lower_is_better(self) -> bool:
-        return self.metric == "ppl"
+        return self.metric in LOWER_IS_BETTER
 
 
 class SliceRow(NamedTuple):

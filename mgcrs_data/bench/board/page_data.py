@@ -11,11 +11,11 @@ from mgcrs_data.bench.board.labels import LABELS
 from mgcrs_data.bench.board.model import Group, Section
 from mgcrs_data.bench.board.outputs import Outputs, gold_text
 from mgcrs_data.bench.signature import Signature
-from mgcrs_data.bench.slices import SLICES
+from mgcrs_data.bench.slices import EXCHANGE_SLICES, SLICES
 from mgcrs_data.corpus import Dialogue, Turn
 from mgcrs_data.corpus.display import describe_act, describe_profile
 from mgcrs_data.metrics.tally import Floats
-from mgcrs_data.tasks import Example, Sample, example_at
+from mgcrs_data.tasks import Example, Sample, example_at, get_task
 
 _FULL_SCORE = 1000
 Notes = list[tuple[str, str]]
@@ -31,7 +31,7 @@ class PageData:
 
     def task(self, group: Group, section: Section, slices_table: str) -> str:
         """The id of the block that leads to all of one task of one group."""
-        signature = group.entries[0].signature
+        signature, is_interactive = group.entries[0].signature, get_task(section.name).is_interactive
         texts: dict[str, int] = {}
         systems = [
             {"name": entry.name, "seeds": entry.seeds, "runs": [_run(run, texts) for run in runs]}
@@ -39,8 +39,8 @@ class PageData:
         ]
         return self._block(
             {
-                "dialogues": self._dialogues_of(group),
-                "examples": self._examples_of(signature, section),
+                "dialogues": self._block([]) if is_interactive else self._dialogues_of(group),
+                "examples": self._block([]) if is_interactive else self._examples_of(signature, section),
                 "labelled": signature.history == "gold",
                 "slices": [
                     (name, LABELS.slices[name], [(row.value, row.n) for row in rows])
@@ -102,7 +102,7 @@ def _example(sample: Sample, pipeline: bool) -> dict[str, object]:
         "turn": example.turn,
         "given": _labels(example) + [(name, ", ".join(labels)) for name, labels in upstream if labels],
         "gold": None if isinstance(sample.gold, str) else gold_text(sample),
-        "slices": {name: SLICES[name](sample) for name in LABELS.slices},
+        "slices": {name: of(sample) for name, of in SLICES.items()},
     }
 
 
@@ -114,6 +114,25 @@ def _run(run: Outputs, texts: dict[str, int]) -> dict[str, object]:
             index: [[_utf16_length(run.texts[index][:edge]) for edge in span] for span in spans]
             for index, spans in run.unsupported.items()
         },
+    } | (_conversations(run) if run.exchanges else {})
+
+
+def _conversations(run: Outputs) -> dict[str, object]:
+    """In an interactive task, each run has dialogues and examples of its own."""
+    turns: dict[str, list[object]] = {}
+    examples = []
+    for sample, (exchange, expected) in zip(run.samples, run.exchanges, strict=True):
+        own = turns.setdefault(sample.example.dialogue, [])
+        own += [
+            {"speaker": speaker, "text": text, "labels": []}
+            for speaker, text in (("user", exchange.utterance), ("bot", exchange.reply))
+        ]
+        slices = {name: of(exchange) for name, of in EXCHANGE_SLICES.items()}
+        place = {"dialogue": sample.example.dialogue, "turn": len(own) - 1}
+        examples.append(place | {"given": [], "gold": expected, "slices": slices})
+    return {
+        "examples": examples,
+        "dialogues": [{"id": id_, "about": [], "turns": own} for id_, own in turns.items()],
     }
 
 

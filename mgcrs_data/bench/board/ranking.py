@@ -13,7 +13,7 @@ from mgcrs_data.bench.board.reading import Run, read_runs
 from mgcrs_data.bench.board.sections import best_first, task_section
 from mgcrs_data.bench.board.titles import titles_of
 from mgcrs_data.output import StrPath
-from mgcrs_data.tasks import TASKS
+from mgcrs_data.tasks import SCORED_TASKS
 
 _BASELINES = ("previous", "blind", "linear", "retrieval", "popular", "popular-topics")
 
@@ -40,7 +40,7 @@ def _place(group: Group) -> tuple[object, ...]:
 
 def _group(entries: Mapping[Entry, list[Run]]) -> Group:
     sections = []
-    for task in TASKS:
+    for task in SCORED_TASKS:
         if measured := {
             e: [run.tasks[task] for run in runs] for e, runs in entries.items() if task in runs[0].tasks
         }:

@@ -106,9 +106,14 @@ def _stored(scores: TaskScores) -> Measured:
 
 
 def _measured(task: TaskName, scored: ScoredAnswers, test: Corpus) -> Measured:
-    headline = LABELS.tasks[task].headline
+    # Each kind of exchange has a metric of its own, or none.
+    metrics = LABELS.tasks[task].by_turn if scored.exchanges else [LABELS.tasks[task].headline]
     slices = {
-        name: {value: (part.n, part.estimates.get(headline)) for value, part in parts.items()}
+        name: {
+            value: (part.n, found)
+            for value, part in parts.items()
+            if (found := next(filter(None, map(part.estimates.get, metrics)), None)) or not scored.exchanges
+        }
         for name, parts in scored.slices.items()
     }
     unparsed = sum(answer.output is None for answer in scored.answers)

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 
 from mgcrs_data.bench.board.labels import LABELS
-from mgcrs_data.bench.board.model import Cell, Column, Entry, Section, SliceRow
+from mgcrs_data.bench.board.model import LOWER_IS_BETTER, Cell, Column, Entry, Section, SliceRow
 from mgcrs_data.bench.board.reading import Measured
 from mgcrs_data.metrics import Estimate, difference, mean_over_seeds
 from mgcrs_data.tasks import TaskName, get_task
@@ -17,11 +17,16 @@ def task_section(task: TaskName, measured: Mapping[Entry, Sequence[Measured]]) -
     """`measured` has each entry's runs."""
     labels = LABELS.tasks[task]
     metrics = dict.fromkeys(name for runs in measured.values() for run in runs for name in run.estimates)
-    # Perplexity depends on each model's tokenizer, and `fact_precision` on the graph that judged it.
-    unranked, notes = {"ppl"}, []
+    unranked, notes = set(LOWER_IS_BETTER), []
+    graphs = {entry.result.data.facts for entry in measured if not entry.flag}
+    if get_task(task).is_interactive:
+        notes.append(LABELS.notes["conversation"])
+        if len(graphs) > 1:
+            unranked.update(metrics)
+            notes.append(LABELS.notes["other_graphs"])
     if "fact_precision" in metrics:
         notes.append(LABELS.notes["fact_precision"])
-        if len({entry.result.data.facts for entry in measured if not entry.flag}) > 1:
+        if len(graphs) > 1:
             unranked.add("fact_precision")
             notes.append(LABELS.notes["other_facts"])
     columns = {}
@@ -46,7 +51,7 @@ def task_section(task: TaskName, measured: Mapping[Entry, Sequence[Measured]]) -
         headline,
         notes,
         {entry: statistics.mean(run.unparsed for run in runs) for entry, runs in measured.items()},
-        _slices({entry: measured[entry] for entry in verified}),
+        _slices({entry: measured[entry] for entry in verified}, headline.ranked),
         {entry: outputs[entry] for entry in verified},
     )
 
@@ -88,13 +93,24 @@ def _leader(rivals: Sequence[Estimate]) -> Estimate | None:
     return best
 
 
-def _slices(measured: Mapping[Entry, Sequence[Measured]]) -> dict[str, list[SliceRow]]:
+def _slices(measured: Mapping[Entry, Sequence[Measured]], ranked: bool) -> dict[str, list[SliceRow]]:
     def row(name: str, value: str, n: int) -> SliceRow:
-        found = {entry: [run.slices[name][value][1] for run in runs] for entry, runs in measured.items()}
-        return SliceRow(value, n, ranked_cells({e: list(filter(None, own)) for e, own in found.items()}))
+        found = {
+            entry: [run.slices[name].get(value, (0, None))[1] for run in runs]
+            for entry, runs in measured.items()
+        }
+        return SliceRow(
+            value, n, ranked_cells({e: list(filter(None, own)) for e, own in found.items()}, ranked)
+        )
 
     if not measured:
         return {}
-    parts = next(iter(measured.values()))[0].slices  # All runs have the same examples.
-    rows = {name: [row(name, value, n) for value, (n, _) in parts[name].items()] for name in LABELS.slices}
+    parts = next(iter(measured.values()))[
+        0
+    ].slices  # Runs have the same examples, or at least the same users.
+    rows = {
+        name: [row(name, value, n) for value, (n, _) in parts[name].items()]
+        for name in LABELS.slices
+        if name in parts
+    }
     return {name: sorted(own, key=lambda row: (-row.n, row.value)) for name, own in rows.items()}

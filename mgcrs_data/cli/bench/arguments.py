@@ -43,7 +43,7 @@ _CONDITIONS = [
 
 
 def tasks[F: Callable[..., Any]](default: str) -> Callable[[F], F]:
-    names = "nlu, dap, nlg, goal, topic, item, response"
+    names = "nlu, dap, nlg, goal, topic, item, response, conversation"
     return click.option("--tasks", metavar="A,B", help=f"Any of {names}; or all.  [default: {default}]")
 
 

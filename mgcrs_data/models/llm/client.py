@@ -65,6 +65,15 @@ class Client:
         )
         self._pool = urllib3.PoolManager(maxsize=connections, timeout=timeout, retries=retry)
 
+    @property
+    def is_private(self) -> bool:
+        """Whether it sends no key, and nothing to another computer."""
+        return not self._key and urllib3.util.parse_url(self._address).host in (
+            "localhost",
+            "127.0.0.1",
+            "[::1]",
+        )
+
     def complete(self, request: object) -> str:
         body = msgspec.json.encode(request)
         path = self._cache and self._cache / sha256(self._address.encode() + body).hexdigest()

@@ -49,6 +49,10 @@ class Endpoint(Model):
         if not settings.backbone:
             raise UsageError("endpoint needs --set backbone=NAME, the server's name for the model")
 
+    @property
+    def address_to_trust(self) -> str | None:
+        return None if self._client.is_private else self.settings.url
+
     def fit(self, training: Training) -> None:
         self.prompts = PromptBuilder.fit(training, self.context.seed, self.settings.demonstrations)
 

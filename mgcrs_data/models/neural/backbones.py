@@ -23,7 +23,7 @@ def with_backbone[S: NeuralSettings](settings: S, language: str) -> S:
     return replace(settings, backbone=settings.backbone or _BERTS.get(language, _OTHER_LANGUAGES))
 
 
-def pretrained(loader: Any, backbone: str, **options: Any) -> Any:
+def pretrained(loader: Any, backbone: str, setting: str = "backbone", **options: Any) -> Any:
     """`loader.from_pretrained`, which never runs code that comes with the weights."""
     # Leaving out layers and heads is intended, and transformers would list each one.
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
@@ -33,8 +33,8 @@ def pretrained(loader: Any, backbone: str, **options: Any) -> Any:
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise WeightsUnavailableError(
-            f"cannot load the backbone {backbone}: {cause} "
-            "Check the network, or name a downloaded folder with --set backbone=FOLDER"
+            f"cannot load the {setting} {backbone}: {cause} "
+            f"Check the network, or name a downloaded folder with --set {setting}=FOLDER"
         ) from error
 
 
@@ -48,9 +48,11 @@ class Backbone:
     blank: bool = False
 
     @classmethod
-    def open(cls, name: str, layers: int | None = None, blank: bool = False) -> Backbone:
+    def open(
+        cls, name: str, layers: int | None = None, blank: bool = False, setting: str = "backbone"
+    ) -> Backbone:
         """With `layers`, each stack keeps only so many, from the bottom."""
-        config = pretrained(transformers.AutoConfig, name)
+        config = pretrained(transformers.AutoConfig, name, setting)
         for key, depth in config.to_dict().items():
             if layers and key in _DEPTHS:
                 setattr(config, key, min(depth, layers))

@@ -3,20 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from scipy.sparse import csr_matrix, diags
+from msgspec.structs import replace
+from scipy.sparse import csr_matrix
 
-from mgcrs_data.corpus import Turn
+from mgcrs_data.corpus import Triple, Turn
+from mgcrs_data.graph.names import words as stop_words
+from mgcrs_data.metrics.tokens import tokenize
+from mgcrs_data.models.base import Context, Training
 from mgcrs_data.models.history import goal_name, goal_runs, latest_text, move, previous_topic
-from mgcrs_data.models.lookup import guesses_facts
-from mgcrs_data.models.slots import Span, shortened, slots_of, template
-from mgcrs_data.models.sparse import Features, TfIdf, largest, words
+from mgcrs_data.models.slots import Span, relation_kind, shortened, slots_of, spoken, template
+from mgcrs_data.models.sparse import Features, TfIdf, largest, unit_rows, words
 from mgcrs_data.tasks import Example, Sample, topics_of
 
-_CHUNK = 256
+_CHUNK, _SHARED_WORDS, _SAID = 256, 3, 60
 
 
 class Match(NamedTuple):
@@ -34,6 +38,7 @@ class _Stored(Struct, array_like=True):
     features: Features
     parts: list[Span]
     sound: bool
+    paraphrased: tuple[str, ...] = ()  # Values of its facts that stay in its text, in other words.
 
 
 class ReplyIndex(Struct, dict=True):
@@ -50,7 +55,10 @@ class ReplyIndex(Struct, dict=True):
             rest = " ".join(part.text for part in parts if not part.slot)
             sound = not any(name in rest for name in entities_of(sample.labelled))
             used = [part.slot for part in parts if part.slot]
-            replies.append(_Stored(example.dialogue, _type(example), _features(example, used), parts, sound))
+            left = tuple(fact.object for fact in example.knowledge if _is_left_in(parts, fact))
+            replies.append(
+                _Stored(example.dialogue, _type(example), _features(example, used), parts, sound, left)
+            )
         return cls(replies)
 
     @cached_property
@@ -59,8 +67,7 @@ class ReplyIndex(Struct, dict=True):
         rows = [reply.features for reply in self.replies]
         space = TfIdf.fit(rows)
         space.idf = space.idf**0.5
-        matrix = space.matrix(rows)
-        matrix = diags(1 / np.sqrt(matrix.multiply(matrix).sum(axis=1).A1 + 1e-9)) @ matrix
+        matrix = unit_rows(space.matrix(rows))
         types = np.array([reply.type for reply in self.replies])
         members = {name: np.flatnonzero(types == name) for name in set(types.tolist())}
         members[""] = np.arange(len(types))
@@ -86,17 +93,31 @@ class ReplyIndex(Struct, dict=True):
                 for number, row in zip(chunk, (asked @ matrix).toarray(), strict=True):
                     if exclude_same_dialogue:
                         row[self._dialogues[members] == examples[number].dialogue] = -np.inf
-                    top, guessing = largest(row, count), guesses_facts(examples[number])
-                    found[number] = [
-                        Match(member, closeness, *_filled(self.replies[member], slots[number], guessing))
-                        for member, closeness in zip(members[top].tolist(), row[top].tolist(), strict=True)
-                        if closeness > -np.inf
-                    ]
+                    top = [place for place in largest(row, count).tolist() if row[place] > -np.inf]
+                    nearest = dict(zip(members[top].tolist(), row[top].tolist(), strict=True))
+                    found[number] = self._matches(examples[number], slots[number], nearest)
         return found
+
+    def _matches(self, example: Example, slots: dict[str, str], nearest: dict[int, float]) -> list[Match]:
+        """If any has the example's goal, the others only vote."""
+        goal, facts = f"goal {goal_name(example.acts)}", {fact.object for fact in example.knowledge}
+        fitting = {number for number in nearest if goal in self.replies[number].features} or nearest.keys()
+        filled = {number: _filled(self.replies[number], slots, facts) for number in nearest}
+        return [Match(n, nearest[n], text, sound and n in fitting) for n, (text, sound) in filled.items()]
 
     @cached_property
     def _dialogues(self) -> np.ndarray:
         return np.array([reply.dialogue for reply in self.replies])
+
+
+def reply_samples(training: Training, context: Context) -> list[Sample]:
+    """The `nlg` samples in the model's own language, with their facts as they are said."""
+    samples = training.drawn_samples(context.seed, "nlg")
+    return [
+        replace(one, example=spoken(one.example))
+        for one in samples
+        if one.example.language == context.language
+    ]
 
 
 def entities_of(example: Example) -> list[str]:
@@ -105,6 +126,29 @@ def entities_of(example: Example) -> list[str]:
     names = [triple.subject for turn in turns for triple in turn.knowledge]
     names += [item.title for turn in turns for item in turn.items]
     return [name for name in names if len(name) > 2]
+
+
+def _is_left_in(parts: list[Span], fact: Triple) -> bool:
+    """Whether a template still tells the fact: in other words, or as `today is his birthday` does."""
+    rest = " ".join(part.text for part in parts if not part.slot)
+    has_slot = any(p.slot and (p.text == fact.object or relation_kind(fact) in p.slot) for p in parts)
+    return _paraphrases(rest, fact.object) or (not has_slot and _paraphrases(rest, fact.relation))
+
+
+def _paraphrases(text: str, value: str) -> bool:
+    """Whether they share a few content words, or half of the value's."""
+    theirs = _content(value)
+    return bool(theirs) and len(theirs & _content(text)) >= min(_SHARED_WORDS, len(theirs) / 2)
+
+
+def _content(text: str) -> set[str]:
+    """English words that are no function words, and pairs of Chinese characters."""
+    tokens = tokenize(text)
+    pairs = (one + other for one, other in pairwise(tokens) if not (one + other).isascii())
+    return {
+        *filter(str.isalnum, pairs),
+        *(token for token in tokens if token.isascii() and len(token) > 3),
+    } - stop_words().function_words
 
 
 def _type(example: Example) -> str:
@@ -134,7 +178,7 @@ def _features(example: Example, slots: Iterable[str]) -> Features:
     }
 
 
-def _filled(reply: _Stored, slots: dict[str, str], guessing: bool) -> tuple[str, bool]:
+def _filled(reply: _Stored, slots: dict[str, str], facts: set[str]) -> tuple[str, bool]:
     # An item is the topic of the turns that follow its offer, so either name serves for the other.
     values = {
         "item": slots.get("topic"),
@@ -143,12 +187,12 @@ def _filled(reply: _Stored, slots: dict[str, str], guessing: bool) -> tuple[str,
         **slots,
     }
     texts: list[str] = []
-    sound = reply.sound
+    sound = reply.sound and facts.issuperset(reply.paraphrased)
     for text, slot in reply.parts:
         value = values.get(slot) if slot else text
-        sound = sound and (value is not None or (guessing and str(slot).startswith("object")))
+        sound = sound and value is not None
         if value and slot and slot.startswith("object"):
-            value = shortened(value, max(len(text), 24))
+            value = shortened(value, max(len(text), _SAID))
         # O型 before 型血 gives O型血.
         if not slot and texts and not text[0].isascii() and texts[-1].endswith(text[0]):
             value = text = text[1:]

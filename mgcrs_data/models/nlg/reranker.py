@@ -1,37 +1,38 @@
 """The generator `reranker`: retrieved and decoded candidates, chosen by their expected F1."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from msgspec import Struct
-from msgspec.structs import replace
 from safetensors.torch import load_model, save_model
 
-from mgcrs_data.models.base import Count, Hardware, Share, Training
+from mgcrs_data.models.base import Count, Hardware, Training
 from mgcrs_data.models.neural.hardware import current_hardware
 from mgcrs_data.models.neural.settings import NeuralSettings, Rate
 from mgcrs_data.models.neural.trainer import Stage, train
-from mgcrs_data.models.nlg.fact_check import FactCheck
-from mgcrs_data.models.nlg.mbr import CountedToken, bag
+from mgcrs_data.models.nlg.fact_check import FactCheck, FactCheckSettings
+from mgcrs_data.models.nlg.mbr import Bag, CountedToken, bag, best_expected_f1
 from mgcrs_data.models.nlg.reply_features import ReplyFeatures
-from mgcrs_data.models.nlg.reply_index import Match, ReplyIndex
-from mgcrs_data.models.nlg.splicing import SpliceSettings, mbr_splice, well_formed
+from mgcrs_data.models.nlg.reply_index import Match, ReplyIndex, reply_samples
 from mgcrs_data.models.nlg.token_scorer import Case, TokenScorer, collate
-from mgcrs_data.models.nlg.verbalisation import spoken, statement
 from mgcrs_data.models.parts import Generator
+from mgcrs_data.models.reply_templates import fill
+from mgcrs_data.models.slots import spoken
 from mgcrs_data.tasks import Example, Sample
 
 _MOST_CASES, _MOST_EPOCHS, _BATCH = 4000, 20, 16
 _WEIGHTS = "scorer.safetensors"
+_BRACKETS = ("『』", "《》", "“”", "「」", "【】", "[]", "()", "（）")
+_STUTTER = re.compile(r"([^\W\d]{3,})\s?\1|([^\W\d])\2\2|[，。！？,][，。,]")
 
 
-class RerankerSettings(SpliceSettings, frozen=True, kw_only=True):
+class RerankerSettings(FactCheckSettings, frozen=True, kw_only=True):
     neighbours: Count = 48
     fewest_candidates: Count = 3  # With fewer, a plain statement of the fact competes too.
-    stated_share: Share = 0.8  # A fact must be stated if this share of its relation's were in training.
     scorer_steps: Count = 1000
     scorer_learning_rate: Rate = 1e-3
 
@@ -50,7 +51,7 @@ class Reranker(Generator):
 
     def fit(self, training: Training) -> None:
         settings, seed = self.settings, self.context.seed
-        samples = [replace(s, example=spoken(s.example)) for s in training.drawn_samples(seed, "nlg")]
+        samples = reply_samples(training, self.context)
         fact_check = FactCheck.fit(samples, settings.stated_share)
         self.state = _State(ReplyIndex.fit(samples), ReplyFeatures.fit(samples), fact_check)
         torch.manual_seed(seed)
@@ -98,14 +99,12 @@ class Reranker(Generator):
             expected.update(zip(features.tokens, probabilities.tolist(), strict=True))
         for token in (token for text in decoded for token in bag(text)):
             expected[token] += share / len(decoded)
-        faithful = self.state.fact_check.judge(example)
+        faithful = self.state.fact_check.judge(example, self.context.entities)
         offered = [*(match.text for match in matches if match.sound), *filter(well_formed, decoded)]
         candidates = list(filter(faithful, dict.fromkeys(offered)))
         if example.knowledge and len(candidates) < self.settings.fewest_candidates:
-            candidates.append(statement(example))
-        if not candidates:
-            return next(iter([*decoded, *(match.text for match in matches)]), "")
-        return mbr_splice(candidates, expected, faithful, example, self.settings)
+            candidates.append(fill("offer" if example.items else "answer", example, self.context.entities))
+        return best_expected_f1(candidates, expected)
 
     def hardware(self) -> Hardware:
         return current_hardware()
@@ -118,3 +117,15 @@ class Reranker(Generator):
         super().restore(folder)
         self.scorer = TokenScorer().eval()
         load_model(self.scorer, folder / _WEIGHTS)
+
+
+def well_formed(text: str) -> bool:
+    """Of a decoded reply: its brackets are closed, and it says nothing twice."""
+    if _STUTTER.search(text) or any(text.count(pair[0]) != text.count(pair[1]) for pair in _BRACKETS):
+        return False
+    clauses = [bag(clause) for clause in re.split(r"[，。！？~～；,!?;]|\.\s", text) if clause.strip()]
+    return not any(_echoes(one, other) for index, one in enumerate(clauses) for other in clauses[:index])
+
+
+def _echoes(one: Bag, other: Bag) -> bool:
+    return len(one & other) > 0.6 * min(len(one), len(other))

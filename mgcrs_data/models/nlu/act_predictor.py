@@ -7,10 +7,7 @@ from msgspec import Struct
 from mgcrs_data.corpus.model import Speaker
 from mgcrs_data.models.act_labels import (
     OFFER,
-    ActLabel,
     LabelProbs,
-    act_labels,
-    common_labels,
     completed,
     likeliest_steps,
 )
@@ -39,7 +36,6 @@ class ActSettings(RankerSettings, frozen=True, kw_only=True):
     attribute_threshold: Share = 0.3
     topic_threshold: Share = 0.4  # For a topic beside the first.
     offer_threshold: Share = 0.5
-    staying: Share = 0.0  # The probability that a plan which training never met goes on.
 
 
 class ActPredictor(Struct):
@@ -48,7 +44,6 @@ class ActPredictor(Struct):
     attributes: CandidateRanker
     transitions: TopicTransitions
     topicless_goals: list[str]
-    known_labels: list[ActLabel]  # Of either speaker.
 
     @classmethod
     def fit(
@@ -75,7 +70,6 @@ class ActPredictor(Struct):
             CandidateRanker.fit(attributes, [acts[0].attributes for acts in golds], settings),
             TopicTransitions.fit(samples),
             topicless_goals(samples),
-            classifier.labels + common_labels(s for s in samples if s.answer.speaker != speaker),
         )
 
     def plans(
@@ -85,9 +79,6 @@ class ActPredictor(Struct):
         settings: ActSettings,
         context: Context,
     ) -> list[Plan]:
-        probs = [
-            self._with_staying(e, held, settings.staying) for e, held in zip(examples, probs, strict=True)
-        ]
         steps = list(map(likeliest_steps, probs))
         goals = [goal_name(acts, e.goals) for e, (acts, _) in zip(examples, steps, strict=True)]
         turns = list(zip(examples, goals, probs, strict=True))
@@ -110,11 +101,3 @@ class ActPredictor(Struct):
                 Plan(completed(acts, topic, names, self.topicless_goals), choice, confidence, offers)
             )
         return plans
-
-    def _with_staying(self, example: Example, probs: LabelProbs, staying: float) -> LabelProbs:
-        """Training says little about what follows a plan that it never met, and most last several turns."""
-        previous = act_labels(example.previous_acts, example) if staying and example.previous_acts else []
-        if not previous or previous[0] in self.known_labels:
-            return probs
-        probs = {label: (1 - staying) * probability for label, probability in probs.items()}
-        return probs | {label: probs.get(label, 0) + staying for label in previous}

@@ -21,6 +21,7 @@ def features(example: Example) -> Features:
     keys = dict.fromkeys(entry.key for entry in example.profile)
     return {
         **dict.fromkeys(state_features(example), 1.0),
+        **{f"type {act.type}": 1.0 for act in example.previous_acts[:1]},
         **{f"goal {goal} knowing {key}": 1.0 for key in keys},
         **{f"knowing {key}": 0.5 for key in keys},
         f"knowing {len(keys)} things": 0.5,

@@ -1,6 +1,7 @@
 """The tracker `linear`: under `--history text`, the model labels the earlier turns itself."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +10,8 @@ from mgcrs_data.corpus import Act, Item, Turn
 from mgcrs_data.corpus.model import Speaker
 from mgcrs_data.models.act_labels import OFFER, LabelProbs, completed, likeliest_steps
 from mgcrs_data.models.base import Context, Share, Training, thinned
-from mgcrs_data.models.history import goal_name, shared_histories
+from mgcrs_data.models.history import RECENT, goal_name, shared_histories
+from mgcrs_data.models.memo import PrefixMemo
 from mgcrs_data.models.nlu.act_predictor import MOST_RANKED_TURNS, ActSettings
 from mgcrs_data.models.nlu.classifier import ActClassifier
 from mgcrs_data.models.parts import Tracker
@@ -45,6 +47,10 @@ class LinearTracker(Tracker):
     settings: TrackerSettings
     state: _State
     _held_out: dict[str, _State]  # For each training dialogue, a state that has not seen it.
+
+    def __init__(self, settings: TrackerSettings, context: Context) -> None:
+        super().__init__(settings, context)
+        self._known = PrefixMemo[Turn, Turn]()
 
     @classmethod
     def is_used(cls, settings: TrackerSettings, context: Context) -> bool:
@@ -99,32 +105,37 @@ class LinearTracker(Tracker):
         """The examples of one dialogue share the work."""
         labelled = list(examples)
         for indices in shared_histories(examples, lambda e: (e.dialogue, e.situation, e.profile)):
-            turns = self._label(examples[indices[0]], self.state)
+            latest = examples[indices[0]]
+            key = latest.dialogue, latest.situation, latest.profile
+            turns = self._known.results(key, latest.history, partial(self._label, latest, self.state))
             for index in indices:
                 labelled[index] = _with_start_of(turns, examples[index])
         return labelled
 
-    def _label(self, example: Example, state: _State) -> tuple[Turn, ...]:
-        """The example's history with predicted labels. No turn's depend on a later turn."""
+    def _label(self, example: Example, state: _State, known: tuple[Turn, ...] = ()) -> tuple[Turn, ...]:
+        """The history's turns after the `known` ones, with predicted labels that depend on no later turn."""
         turns, start, settings = example.history, get_task("dap").pose(example), self.settings
         heard = [
-            replace(start, turn=n, history=turns[:n], utterance=turn.text) for n, turn in enumerate(turns)
+            replace(start, turn=n, history=turns[max(n - RECENT, 0) : n], utterance=turns[n].text)
+            for n in range(len(known), len(turns))
         ]
         predicted = {
             speaker: iter(classifier.predict([e for e in heard if turns[e.turn].speaker == speaker]))
             for speaker, classifier in state.classifiers.items()
         }
-        labelled: tuple[Turn, ...] = ()
-        for turn, one in zip(turns, heard, strict=True):
-            one, probs = replace(one, history=labelled), next(predicted[turn.speaker])
+        labelled = list(known)
+        for turn, one in zip(turns[len(known) :], heard, strict=True):
+            one, probs = replace(one, history=tuple(labelled[-RECENT:])), next(predicted[turn.speaker])
             steps, _ = likeliest_steps(probs)
             (scores,) = state.topics.rank([self._topic_candidates(one, steps, probs, state.transitions)])
             likely = (label for label, p in probs.items() if p > settings.tracked_attribute_threshold)
             attributes = tuple(names[0] for kind, names in likely if kind == "attribute")
             acts = completed(steps, next(iter(scores)) or None, attributes, state.topicless_goals)
             offers = turn.speaker == "bot" and probs.get(OFFER, 0) > settings.offer_threshold
-            labelled += (Turn(turn.speaker, turn.text, None, acts, self._offer(one, acts) if offers else ()),)
-        return labelled
+            labelled.append(
+                Turn(turn.speaker, turn.text, None, acts, self._offer(one, acts) if offers else ())
+            )
+        return tuple(labelled[len(known) :])
 
     def _topic_candidates(
         self, example: Example, acts: tuple[Act, ...], probs: LabelProbs, transitions: TopicTransitions

@@ -8,12 +8,12 @@ from math import log1p
 
 from msgspec import Struct
 
+from mgcrs_data.graph.mentions import QUOTED
 from mgcrs_data.graph.names import SubstringIndex
 from mgcrs_data.models.act_labels import LabelProbs, log_odds
 from mgcrs_data.models.base import Context
 from mgcrs_data.models.history import goal_name, goal_runs, latest_text, move, previous_topic, recent_topics
 from mgcrs_data.models.lookup import given_facts
-from mgcrs_data.models.slots import QUOTED
 from mgcrs_data.models.sparse import Features
 from mgcrs_data.tasks import Example, Sample, TopicChoice, topics_of
 

@@ -5,8 +5,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from click.testing import CliRunner
 
+from mgcrs_data.cli import main
 from mgcrs_data.corpus import Corpus
+from mgcrs_data.errors import UsageError
+from mgcrs_data.models import load_model
 
 KEY = "sk-a-secret-of-the-test"
 
@@ -136,3 +140,22 @@ def test_there_is_no_default_server_and_a_url_holds_no_secret(run, server):
 def test_it_needs_no_torch():
     code = "import sys, mgcrs_data.models.llm.endpoint; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_chat_sends_nothing_to_an_address_that_the_user_has_not_named(run, server, tmp_path, monkeypatch):
+    def chat(*options):
+        return CliRunner().invoke(main, ["chat", str(tmp_path / "run"), *options], input="你好\n")
+
+    run()
+    card, url = tmp_path / "run" / "model" / "model.json", server.url.replace("/v1", "/theirs")
+    card.write_text(card.read_text("utf-8").replace(server.url, url), "utf-8")
+    server.requests.clear()
+    for refused in (chat(), chat("--trust", server.url)):
+        assert (refused.exit_code, url in refused.output, server.requests) == (2, True, [])
+    assert chat("--trust", url).exit_code == 0
+    assert server.requests[0][:2] == ("/theirs/chat/completions", f"Bearer {KEY}")
+    monkeypatch.delenv("MGCRS_API_KEY")
+    assert chat().exit_code == 0
+    card.write_text(card.read_text("utf-8").replace(url, "https://models.example/v1"), "utf-8")
+    with pytest.raises(UsageError, match="--trust"):
+        load_model(tmp_path / "run")

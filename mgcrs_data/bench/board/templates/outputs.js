@@ -18,8 +18,10 @@ function block(id) {
 async function loadTask(id) {
   const task = await block(id);
   const [dialogues, examples] = await Promise.all([block(task.dialogues), block(task.examples)]);
-  return { ...task, examples, dialogues: new Map(dialogues.map((dialogue) => [dialogue.id, dialogue])) };
+  return { ...task, examples, dialogues: byTheirId(dialogues) };
 }
+
+const byTheirId = (dialogues) => new Map(dialogues.map((dialogue) => [dialogue.id, dialogue]));
 
 // Fills the controls, sets them from the address, and gives what they then say.
 function readChoices(part, task, state) {
@@ -37,7 +39,9 @@ function readChoices(part, task, state) {
     const place = Math.max(one.seeds.indexOf(seed), 0);
     return { name: one.name, seed: one.seeds[place], ...one.runs[place] };
   };
-  const [own, rivals] = [runOf(system), task.systems.filter((one) => one !== system).map(runOf)];
+  const own = runOf(system);
+  // Conversations differ from one system to the next, so none has a rival's reply beside it.
+  const rivals = own.dialogues ? [] : task.systems.filter((one) => one !== system).map(runOf);
   const slice = offer("slice", [new Option("all", ""), ...task.slices.map(([kind, label, values]) =>
     html("optgroup", { label }, values.map(([value, n]) => new Option(`${kind}: ${value} (${count(n)})`, `${kind}:${value}`))))]);
   const metric = offer("metric", plain(Object.keys(own.scores)));
@@ -67,8 +71,10 @@ function chosenCases(task, { own, rivals, slice, metric, show, winner }) {
   return { cases, summary: `${count(cases.length)} of ${counted(inSlice.length, "turn")}${unscored}` };
 }
 
-function drawOutputs(part, task, state) {
-  const choices = readChoices(part, task, state);
+function drawOutputs(part, shared, state) {
+  const choices = readChoices(part, shared, state);
+  const { examples, dialogues } = choices.own;
+  const task = dialogues ? { ...shared, examples, dialogues: byTheirId(dialogues) } : shared;
   const { cases, summary } = chosenCases(task, choices);
   const pages = Math.max(Math.ceil(cases.length / CASES_A_PAGE), 1);
   const page = within(state.page, pages);
@@ -110,13 +116,14 @@ function caseCard(task, { own, rivals, metric, winner }, index) {
   // Beside the gold stands what else is known of its turn, unless the system was given that.
   const [gold, aside] = example.gold === null
     ? [turn.text, !example.given.length && notes(turn.labels)]
-    : [example.gold, turn.speaker === "bot" && note("said", turn.text)];
+    : [example.gold, turn.speaker === "bot" && !own.dialogues && note("said", turn.text)];
   return html("article", { class: "case", lang: dialogue.language },
     context(dialogue, example.turn, task.labelled),
     html("div", {},
       example.given.length && row("given", "given", notes(example.given)),
-      row("gold", "gold", html("span", { class: "text" }, gold), aside),
+      row("gold", own.dialogues ? "expected" : "gold", html("span", { class: "text" }, gold), aside),
       [own, ...others.slice(0, RIVALS_SHOWN)].map(output),
+      own.dialogues && folded("the whole conversation", () => dialogue.turns.map((one) => line(one))),
       others.length > RIVALS_SHOWN &&
         folded(counted(others.length - RIVALS_SHOWN, "more system"), () => others.slice(RIVALS_SHOWN).map(output))));
 }
@@ -127,10 +134,11 @@ function scoreBadge(score, metric) {
   return html("span", { class: `badge ${kind}`, title: metric }, (score / FULL_SCORE).toFixed(3));
 }
 
+const line = ({ speaker, text }, ...more) =>
+  html("div", { class: "line" }, html("span", { class: "speaker" }, speaker), html("div", {}, text, more));
+
 // The earlier turns as the system had them and, if the turn is the user's, its utterance.
 function context(dialogue, number, labelled) {
-  const line = ({ speaker, text }, ...more) =>
-    html("div", { class: "line" }, html("span", { class: "speaker" }, speaker), html("div", {}, text, more));
   const earlier = (turn) => line(turn,
     labelled && turn.labels.map(([name, text]) => name === "act" && html("div", { class: "faint" }, text)));
   const [start, turn] = [Math.max(number - TURNS_SHOWN, 0), dialogue.turns[number]];

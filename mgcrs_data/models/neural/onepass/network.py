@@ -47,13 +47,14 @@ _WEIGHTS = "network.safetensors"
 
 class OnePassSettings(NeuralSettings, frozen=True, kw_only=True):
     batch_size: Count = 0  # Dialogues. 0: as many as leave a few hundred steps an epoch.
-    layers: Size = 6  # How many of the backbone's layers are kept, from the bottom.
-    samples: Count = 2  # Replies decoded per turn: the likeliest, and sampled ones.
+    learning_rate: Positive = 2e-4
+    layers: Size = 2  # How many of the backbone's layers are kept, from the bottom.
+    samples: Count = 0  # Replies decoded per turn: the likeliest, and sampled ones. 0: it learns only acts.
     sampling_temperature: Positive = 0.8
     # The odds of its vote against the other parts'. `network_weight` multiplies them all.
     network_weight: Weight = 1.0
     nlu_odds: Weight = 1.0
-    policy_odds: Weight = 0.18
+    policy_odds: Weight = 0.05
     attribute_odds: Weight = 0.001
     reply_odds: Weight = 0.1
 
@@ -95,7 +96,8 @@ class OnePass(Network):
         self._open(settings.backbone)
         pretrain = training.pretrain if settings.pretrain_epochs else ()
         drawn = [material.at_most(settings.pretrain_dialogues, seed) for material in pretrain]
-        sets = [material.samples(*TRAINING_TASKS) for material in (training.dev, training.train, *drawn)]
+        tasks = TRAINING_TASKS if settings.samples else ACT_TASKS
+        sets = [material.samples(*tasks) for material in (training.dev, training.train, *drawn)]
         dev, own, *others = ([one for one, _ in sequences(samples, self.tokenizer)] for samples in sets)
         earlier = [sequence for corpus in others for sequence in corpus]
         found = (common_labels(s for s in samples if s.example.task in ACT_TASKS) for samples in sets[1:])
@@ -162,7 +164,7 @@ class OnePass(Network):
         return odds * self.state.weight / (1 + odds * self.state.weight)
 
     def likelihood(self, samples: Sequence[Sample]) -> list[Likelihood] | None:
-        if not self.state.weight:
+        if not (self.state.weight and self.settings.samples):
             return None
         # It words an act, so the replies of a task that is given none count for nothing.
         worded = [index for index, one in enumerate(samples) if get_task(one.example.task).is_given_acts]
