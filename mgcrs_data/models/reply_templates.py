@@ -9,6 +9,7 @@ from typing import Any
 
 from mgcrs_data.corpus import Triple
 from mgcrs_data.graph.entities import Entities, other_end
+from mgcrs_data.graph.mentions import QUOTED
 from mgcrs_data.graph.ontology import Ontology
 from mgcrs_data.models.slots import shortened, spoken
 from mgcrs_data.tasks import Example
@@ -84,4 +85,5 @@ def _named(name: str, table: Mapping[str, Any], entities: Entities | None) -> st
     if entities is None or not (domains := entities.domains_of(name)) or entities.is_person(name):
         return name
     known = entities.graph.ontology.domain(domains[0])
-    return str(table["title"].format(name=name)) if not known or known.titles or len(name) < 3 else name
+    needs_marks = (not known or known.titles or len(name) < 3) and not QUOTED.fullmatch(name)
+    return str(table["title"].format(name=name)) if needs_marks else name

@@ -6,6 +6,7 @@ from mgcrs_data import bench, formats, graph
 from mgcrs_data.corpus import Corpus, ProfileEntry
 from mgcrs_data.demo import SAMPLE
 from mgcrs_data.dialogue import Conversation
+from mgcrs_data.graph import Graph, GraphRow
 from mgcrs_data.models import Context, Training, load_model, resolve
 from mgcrs_data.tasks import Material
 
@@ -114,3 +115,12 @@ def test_the_default_encoder_holds_the_shared_shops_conversations(shared, tmp_pa
     )
     assert greeting.text == "Hello! What kind of books do you like?"
     assert {fact.subject for fact in author.knowledge} == {offer.items[0].name}
+
+
+def test_a_graph_without_items_and_with_relations_too_rare_for_a_wording(monkeypatch):
+    monkeypatch.setattr("mgcrs_data.models.nlu.wordings._MOST_RELATIONS", 1)
+    monkeypatch.setattr("mgcrs_data.models.nlu.questions._MOST_USUAL", 1)
+    rows = [("周迅", "身高", "161cm"), ("葛优", "身高", "178cm"), ("周迅", "出道时间", "1991年")]
+    model = trained(Graph.from_rows(GraphRow("star", *row, ()) for row in rows), "zh")
+    assert "161cm" in last_reply(model, "你好|推荐一部电影|换一个|我不喜欢恐怖片|好的|周迅多高？")
+    assert "1991" in last_reply(model, "周迅是什么时候出道的？")

@@ -114,6 +114,7 @@ def _features(text: str, wordings: Wordings) -> Features:
 def _utterances(wordings: Wordings, rng: random.Random) -> Iterator[tuple[str, Intent]]:
     """Each line as it is and in another form, and a draw of the KB-QA questions."""
     spoken, own = wordings.utterances, [wordings.nouns(domain)[0] for domain in wordings.entities.items]
+    own = own or wordings.nouns()  # A graph of people has no items.
 
     def varied(text: str, intent: Intent) -> str:
         opener = (

@@ -1,6 +1,7 @@
 """What a question is about, and which relation it asks for."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -98,6 +99,8 @@ class QuestionResolver:
         # A noun that no wording has is likelier an attribute that the graph lacks.
         doubt = 0 if self._parser.linker.has_strange_noun(question) else self._settings.relation_doubt
         named = self._named(own, question, best)
+        if scores[best] < -doubt or best not in own:
+            named = named or self._nearly_named(own, question)
         if scores[best] < -doubt or (named and best not in own):
             return Question(question, subject, tuple(named), scores[best])
         return Question(question, subject, tuple(dict.fromkeys([best, *named])), with_prior(best))
@@ -109,6 +112,15 @@ class QuestionResolver:
         found = {name: word for name, word in names.items() if word[1:] and find_spans(word, fold(question))}
         whole = (name for name, word in found.items() if not any(word in o != word for o in found.values()))
         return [name for name in whole if name in relations]
+
+    def _nearly_named(self, relations: Sequence[str], question: str) -> list[str]:
+        """A rare relation has few wordings or none, so most of its name's words are enough."""
+        said = set(tokenize(question))
+        names = {
+            name: set(filter(str.isalnum, tokenize(name))) for name in relations if name not in self._rivals
+        }
+        shares = {name: len(own & said) / len(own) for name, own in names.items() if own}
+        return [name for name in nlargest(1, shares, shares.__getitem__) if shares[name] > 0.5]
 
     def _is_foreign(self, name: str, domains: Sequence[str]) -> bool:
         """Whether the ontology gives the relation only to other kinds of entity, as a birthday to people."""

@@ -50,8 +50,10 @@ class _Writer:
         return self._rng.choice([fact for fact in facts if fact.relation == column.relation])
 
     def _asked(self, fact: Triple, type_: DialogueType, subject: str) -> list[Turn]:
+        if not (questions := self._wordings.questions.get(fact.relation)):
+            return []
         act = Act(type_, fact.subject, (fact.relation,))
-        text = self._rng.choice(self._wordings.questions[fact.relation]).replace("{subject}", subject)
+        text = self._rng.choice(questions).replace("{subject}", subject)
         return [Turn("user", text, acts=(act,)), self._bot("answer", act, fact)]
 
     def _questions(self) -> Iterator[Turn]:
@@ -76,6 +78,8 @@ class _Writer:
 
     def _recommendation(self) -> Iterator[Turn]:
         rng, entities = self._rng, self._entities
+        if not entities.items:
+            return
         domain = rng.choice(list(entities.items))
         for number in range(rng.randint(1, 2)):
             name = rng.choice(entities.items[domain])

@@ -96,6 +96,8 @@ class OfferPolicy:
             if names := (self._allowed(example, belief, domain, ()) & linked).difference(belief.offered):
                 name = self._best(names, example, plan, interests, domain)
                 return self._offering(name, domain, plan, interests, "offer")
+        if not domains:
+            return plan._replace(offers=False, template="chat")
         return plan._replace(offers=False, template="invitation", subject=self._wordings.nouns(domains[0])[0])
 
     def _applicable(self, wishes: list[str], domain: str) -> list[str]:
