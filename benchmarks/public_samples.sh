@@ -19,6 +19,9 @@ done
 for name in dulemon kdconv risawoz; do
   prepare "$name" "$name" "$name" 25/0/75
 done
+for language in zh en; do
+  mgcrs kg build "$data/durecdial-$language.parquet@train" -o "$data/graph-$language.parquet"
+done
 mgcrs kg build "$raw/kg-sources/movie_tags.csv" --columns=-,id,subject,标签 -o "$data/tags.parquet"
 mgcrs kg build "$data/kdconv.parquet" -o "$data/kdconv-graph.parquet"
 mgcrs kg qa "$data/kdconv-graph.parquet" -o "$data/kbqa.parquet"

@@ -13,7 +13,7 @@ from mgcrs_data.models.neural.onepass.layout import lay_out, stretches
 from mgcrs_data.models.neural.onepass.pieces import PieceTokenizer, joined
 from mgcrs_data.tasks import TASKS, Material, samples
 
-ALONE = {"network_weight": 1e6, "neighbours": 0, "samples": 1, "encoder": ""}
+ALONE = {"network_weight": 1e6, "neighbours": 0, "samples": 1, "policy_odds": 1, "encoder": ""}
 
 
 def fitted(dialogues, **settings):
@@ -41,7 +41,7 @@ STARS = [asked(name, "身高", f"17{n}cm", "{}身高是{}哦") for n, name in en
 
 @pytest.fixture(scope="module")
 def overfitted(tiny_bert):
-    return fitted(FILMS + STARS, backbone=tiny_bert, epochs=40, learning_rate=1e-3)
+    return fitted(FILMS + STARS, backbone=tiny_bert, epochs=60, learning_rate=1e-3)
 
 
 def test_the_network_alone_learns_acts_and_words_them_with_new_values(overfitted):

@@ -1,9 +1,9 @@
 """The network `onepass`: a BERT that reads each dialogue once, for its acts and its replies."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cache, partial
 from math import sqrt
 from pathlib import Path
 
@@ -54,7 +54,7 @@ class OnePassSettings(NeuralSettings, frozen=True, kw_only=True):
     # The odds of its vote against the other parts'. `network_weight` multiplies them all.
     network_weight: Weight = 1.0
     nlu_odds: Weight = 1.0
-    policy_odds: Weight = 0.05
+    policy_odds: Weight = 0.0
     attribute_odds: Weight = 0.001
     reply_odds: Weight = 0.1
 
@@ -71,7 +71,7 @@ class OnePass(Network):
     backbone: Backbone
     tokenizer: PieceTokenizer
     transformer: OnePassTransformer
-    _dialogue: EncodedDialogue
+    _dialogue: Callable[[], EncodedDialogue]
 
     def __init__(self, settings: OnePassSettings, context: Context) -> None:
         super().__init__(with_backbone(settings, context.language), context)
@@ -133,18 +133,18 @@ class OnePass(Network):
     def read(self, examples: Sequence[Example]) -> Iterator[Sequence[int]]:
         for batch in track(list(stretches(examples)), "predicting"):
             if self.state.weight:
-                latest = examples[batch[0]]
-                self._dialogue = EncodedDialogue(self.transformer, self.tokenizer, self.state.outputs, latest)
+                parts = self.transformer, self.tokenizer, self.state.outputs, examples[batch[0]]
+                self._dialogue = cache(partial(EncodedDialogue, *parts))  # It is read only if it is asked.
             yield batch
 
     def blend(self, examples: Sequence[Example], probs: list[LabelProbs]) -> list[LabelProbs]:
         """Over the classifier's labels, which are those of the corpus that was tuned on."""
-        if not self.state.weight:
+        odds = {"user": self.settings.nlu_odds, "bot": self.settings.policy_odds}
+        plan_shares = [self._share(odds[get_task(example.task).speaker]) for example in examples]
+        if not any(plan_shares):
             return probs
         blended, attribute_share = [], self._share(self.settings.attribute_odds)
-        for example, own, theirs in zip(examples, self._dialogue.probs(examples), probs, strict=True):
-            is_user = get_task(example.task).speaker == "user"
-            plan_share = self._share(self.settings.nlu_odds if is_user else self.settings.policy_odds)
+        for plan_share, own, theirs in zip(plan_shares, self._dialogue().probs(examples), probs, strict=True):
             shares = {label: plan_share if label[0] in EXCLUSIVE else attribute_share for label in theirs}
             blended.append(
                 {k: share * own.get(k, 0) + (1 - share) * theirs[k] for k, share in shares.items()}
@@ -155,7 +155,7 @@ class OnePass(Network):
         settings = self.settings
         if not (self.state.weight and settings.samples):
             return super().replies(examples)
-        texts = self._dialogue.replies(
+        texts = self._dialogue().replies(
             examples, settings.samples, settings.sampling_temperature, self.context.seed
         )
         return texts, self._share(settings.reply_odds)
