@@ -17,7 +17,7 @@ def test_the_readmes_table_is_what_was_measured():
     rows = re.findall(r"^\| `(\w+)` \|(.*)\|$", readme, re.MULTILINE)
     assert [model for model, _ in rows] == ["blind", "retrieval", "onepass"]
     for model, cells in rows:
-        measured = [RESULTS.get((f"durecdial-zh_{model}_shots100_seed0", *column)) for column in columns]
+        measured = [RESULTS.get((f"graph-zh_{model}_shots100_seed0", *column)) for column in columns]
         shown = [float(cell) if cell.strip() else None for cell in cells.split("|")]
         assert shown == pytest.approx(measured, abs=0.00051)
 
