@@ -183,8 +183,9 @@ def _act(plan: Plan, belief: Belief, request: Request) -> Act:
     """The corpus's own label while the dialogue is like those of the corpus, and otherwise the intent's."""
     act, type_ = plan.acts[0], _TYPES.get(request.intent)
     is_trusted = belief.is_familiar and (type_ != "chitchat" or request.confidence < _CERTAIN)
-    # A corpus may count a question about the offer as part of the recommendation.
-    is_trusted |= request.intent == "ask" and bool(belief.offered) and not subjects(request.links)
+    # A corpus may count a question about the offer as part of the recommendation or the task.
+    is_of_offer = request.intent == "ask" and bool(belief.offered) and not subjects(request.links)
+    is_trusted |= is_of_offer and act.type in ("recommendation", "task")
     if type_ in (None, act.type) or is_trusted or request.confidence < plan.confidence:
         return act
     return Act(type_, None if type_ == "chitchat" else act.topic, provenance="model")
