@@ -120,6 +120,9 @@ def test_each_of_the_papers_experiments_runs_its_baseline(name, corpus, tmp_path
             for split, size in parts
             for n in range(size)
         ).save(tmp_path / file)
+    if setting.kg:
+        rows = [GraphRow("movie", title, "导演", "张艺谋", ()) for title in ("英雄", "归来")]
+        Graph.from_rows(rows).save(tmp_path / setting.kg)
     outcomes = bench.run_suite(
         replace(suite, settings=(setting,)), tmp_path, tmp_path / "runs", ["previous"], seeds=1
     )
