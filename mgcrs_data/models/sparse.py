@@ -113,6 +113,10 @@ class CandidateRanker(Struct):
         ]
 
 
+def unit_vectors(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
 def unit_rows(matrix: csr_matrix) -> csr_matrix:
     return diags(1 / np.sqrt(matrix.multiply(matrix).sum(axis=1).A1 + 1e-9)) @ matrix
 

@@ -24,9 +24,7 @@ class Outputs(NamedTuple):
     texts: list[str]
     scores: dict[str, Floats]
     unsupported: dict[int, list[tuple[int, int]]]  # Spans of the texts that have any.
-    exchanges: list[
-        tuple[SimulatedExchange, str]
-    ]  # Of an interactive task, each with what the judge expects.
+    exchanges: list[tuple[SimulatedExchange, str]]  # Each with what the judge expects.
 
 
 def outputs_of(task: TaskName, scored: ScoredAnswers, item_names: Mapping[str, str]) -> Outputs:

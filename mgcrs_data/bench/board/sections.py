@@ -105,9 +105,8 @@ def _slices(measured: Mapping[Entry, Sequence[Measured]], ranked: bool) -> dict[
 
     if not measured:
         return {}
-    parts = next(iter(measured.values()))[
-        0
-    ].slices  # Runs have the same examples, or at least the same users.
+    # Runs have the same examples, or at least the same users.
+    parts = next(iter(measured.values()))[0].slices
     rows = {
         name: [row(name, value, n) for value, (n, _) in parts[name].items()]
         for name in LABELS.slices

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from mgcrs_data.metrics.tokens import tokenize
 from mgcrs_data.models.nlu.intents import Embed
-from mgcrs_data.models.sparse import Logistic, unit_rows
+from mgcrs_data.models.sparse import Logistic, unit_rows, unit_vectors
 
 _RIVALS, _MOST_QUERIES, _STRENGTH, _RIDGE = 12, 1000, 10.0, 0.5
 
@@ -69,7 +69,7 @@ class _QuestionIndex:
         self._idf = np.log((1 + len(questions)) / np.diff(self._uses.indptr)).astype(np.float32)
         self._words = unit_rows(has.multiply(self._idf).tocsr())
         self._centre = vectors.mean(axis=0)
-        self._meanings = _unit(vectors - self._centre)
+        self._meanings = unit_vectors(vectors - self._centre)
         kernel = _kernel((self._words @ self._words.T).toarray(), self._meanings @ self._meanings.T)
         self._inverse = np.linalg.inv(kernel + _RIDGE * np.eye(len(kernel), dtype=np.float32))
 
@@ -83,7 +83,7 @@ class _QuestionIndex:
         weights = np.zeros(len(self._idf), np.float32)
         weights[known] = self._idf[known]
         total = float(weights @ weights + (len(grams) - len(known)) * self._idf.mean() ** 2) + 1e-9
-        cosines = [self._words @ weights / total**0.5, self._meanings @ _unit(vector - self._centre)]
+        cosines = [self._words @ weights / total**0.5, self._meanings @ unit_vectors(vector - self._centre)]
         sizes, counts = self.sizes.copy(), self._uses[:, known].toarray()
         if held_out is None:
             ridge = self._inverse @ _kernel(*cosines)
@@ -105,10 +105,6 @@ class _QuestionIndex:
 
 def _kernel(words: np.ndarray, meanings: np.ndarray) -> np.ndarray:
     return np.asarray(words + meanings * (1 + meanings) / 2, np.float32)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
 def _grams(text: str) -> list[str]:

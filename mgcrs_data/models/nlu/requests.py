@@ -19,6 +19,7 @@ from mgcrs_data.models.nlu.intents import (
 from mgcrs_data.models.nlu.linking import Link, Linker, Referent, masked
 from mgcrs_data.models.nlu.relations import RelationClassifier
 from mgcrs_data.models.nlu.wordings import OF_TASTE, Intent, Wordings
+from mgcrs_data.models.sparse import unit_vectors
 from mgcrs_data.tasks import Sample
 
 _ALWAYS_POSSIBLE: frozenset[Intent] = frozenset(("chat", "thanks", "accept", "order", "like", "dislike"))
@@ -87,8 +88,7 @@ class RequestParser:
         return max(scores, key=lambda own: max(own.values()))
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = np.array(self._vectors(texts))
-        return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
+        return unit_vectors(np.array(self._vectors(texts)))
 
     def _parse(self, texts: list[str]) -> list[Request]:
         links = list(map(self.linker.links, texts))
